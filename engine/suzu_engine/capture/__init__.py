@@ -1,0 +1,1 @@
+"""How messages arrive: the inbox, DSH's logs and importers."""

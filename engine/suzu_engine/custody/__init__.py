@@ -1,0 +1,1 @@
+"""The user's hold on the data: erasure, backup, verification and export."""

@@ -1,0 +1,1 @@
+"""What DSH and MCP clients see."""

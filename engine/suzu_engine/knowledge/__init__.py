@@ -1,0 +1,1 @@
+"""Memories, the changes to them, and views of both."""

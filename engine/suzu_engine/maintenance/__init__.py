@@ -1,0 +1,1 @@
+"""Turning archived messages into memories with a chat model."""

@@ -1,0 +1,1 @@
+"""Search: the index, vectors, ranking and packing."""

@@ -1,0 +1,1 @@
+"""The data folder: logs, locks, settings and sessions."""

@@ -1,0 +1,84 @@
+"""Private, durable file writes. Everything in the data folder is written through here."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import msgspec
+import orjson
+
+from suzu_engine.errors import Damaged, SuzuError
+
+FORMAT = 1
+"""The version that logs, settings, inbox events and backups carry."""
+
+T = TypeVar("T")
+
+
+def make_folder(folder: Path) -> Path:
+    """Create a folder and its missing parents, for the owner alone."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        sync_folder(folder.parent)
+    return folder
+
+
+def open_private(path: Path) -> IO[bytes]:
+    """Open a file to read and write anywhere in it, creating it for the owner alone."""
+    return open(path, "r+b", opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o600))
+
+
+def sync_file(file: IO[bytes]) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename durable. Windows cannot open a folder, and journals renames itself."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Replace a file whole. Caches pass `durable=False`."""
+    descriptor, name = tempfile.mkstemp(dir=make_folder(path.parent), prefix=".", suffix=".tmp")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            if durable:
+                sync_file(file)
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+    if durable:
+        sync_folder(path.parent)
+
+
+def check_version(version: object, path: Path) -> None:
+    if isinstance(version, int) and version > FORMAT:
+        raise SuzuError(f"{path} has format {version}, and this Suzu reads format {FORMAT}. Upgrade Suzu.")
+
+
+def read_document(path: Path, shape: type[T]) -> T | None:
+    """A versioned JSON file, or None if there is none. A damaged one never reads as empty."""
+    try:
+        fields = json.loads(path.read_bytes())
+        if isinstance(fields, dict):
+            check_version(fields.pop("version", FORMAT), path)
+        return msgspec.convert(fields, shape)
+    except FileNotFoundError:
+        return None
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise Damaged(f"{path} is damaged: {error}. Mend it, or run `suzu verify --repair`.") from error
+
+
+def write_document(path: Path, document: Any, *, durable: bool = True) -> None:
+    fields = {"version": FORMAT, **msgspec.to_builtins(document)}
+    write_atomic(path, orjson.dumps(fields, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE), durable=durable)

@@ -1,0 +1,1 @@
+"""Pure text functions: cleaning, tokens and time expressions."""
