@@ -1,6 +1,7 @@
 """The replay of a library's changes, and the one way to add a change."""
 
 import threading
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -33,6 +34,8 @@ class Ledger:
         """Only grows, so a view can follow it by index."""
         self.memories: dict[str, Memory] = {}
         self.versions: dict[str, list[Version]] = {}
+        self.citations: dict[int, dict[str, None]] = {}
+        """By a message's position: the ids of the memories that quote it."""
         self.hidden: set[int] = set()
         self.marks: dict[str, int] = {}
         self.set_aside: dict[int, str] = {}
@@ -60,6 +63,10 @@ class Ledger:
         if memory := self.memories.get(memory_id):
             return memory
         raise SuzuError(f"This session has no memory {memory_id[:40]!r}. `suzu memory list` shows the ids.")
+
+    def change(self, number: int) -> Change | None:
+        index = bisect_left(self.changes, number, key=lambda change: change.number)
+        return self.changes[index] if index < len(self.changes) and self.changes[index].number == number else None
 
     def touched_since(self, index: int) -> tuple[set[str], int]:
         """The ids that changed after the first `index` changes, and the index to ask with next time."""
@@ -99,11 +106,19 @@ class Ledger:
         for position in change.settled:
             self.set_aside.pop(position, None)
         self.set_aside.update((remark.position, remark.reason) for remark in change.set_aside)
-        if change.undoes:
-            self.undone.add(change.undoes)
+        undone, stands = change.undoes, False
+        while undone:  # Undoing an undo brings back what it undid.
+            (self.undone.discard if stands else self.undone.add)(undone)
+            earlier = self.change(undone)
+            undone, stands = earlier.undoes if earlier and earlier.undoes < undone else 0, not stands
 
     def _set(self, change: Change, memory_id: str, memory: Memory | None) -> None:
-        for version, step in ((self.memories.get(memory_id), -1), (memory, 1)):
+        old = self.memories.get(memory_id)
+        for evidence in old.evidence if old else ():
+            self.citations[evidence.position].pop(memory_id, None)
+        for evidence in memory.evidence if memory else ():
+            self.citations.setdefault(evidence.position, {})[memory_id] = None
+        for version, step in ((old, -1), (memory, 1)):
             if version and (version.is_claim or version.status == "review"):
                 self.tally[version.status] += step
         if memory:

@@ -119,6 +119,11 @@ class Memory(Record, frozen=True, kw_only=True):
         return self.title or self.text
 
     @property
+    def search_key(self) -> str:
+        """What a plain substring filter looks in."""
+        return name_key(" ".join((self.title, self.text, *self.aliases)))
+
+    @property
     def is_claim(self) -> bool:
         return self.kind in ("state", "event")
 

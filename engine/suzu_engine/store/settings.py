@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 from msgspec import Meta, field
 
+from suzu_engine.store.messages import Message
+
 _URL = r"^(https?://[^\s/@]+(/\S*)?)?$"
 _VARIABLE = r"^([A-Za-z_][A-Za-z0-9_]*)?$"
 
@@ -119,6 +121,9 @@ class Settings(Group, frozen=True):
             _check_zone(self.time_zone)
         if 0 < self.compaction_batch_characters < 4000:
             raise ValueError("compactionBatchCharacters is 0 or at least 4000")
+
+    def speaker(self, message: Message) -> str:
+        return message.speaker or (self.user_name if message.role == "user" else self.memory_owner)
 
     @property
     def zone(self) -> tzinfo:
