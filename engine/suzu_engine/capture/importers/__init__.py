@@ -1,0 +1,1 @@
+"""Reading chat history that other programs wrote."""
