@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from suzu_engine.errors import SuzuError
 from suzu_engine.store.catalog import Catalog, digest
+from suzu_engine.store.forgotten import without_forgotten
 from suzu_engine.store.library import Library
-from suzu_engine.store.messages import MAX_MESSAGE_CHARACTERS, Message
+from suzu_engine.store.messages import MAX_MESSAGE_CHARACTERS, Message, lost
 from suzu_engine.store.timeline import Timeline, TimelineBuilder
 from suzu_engine.text.cleaning import clean
 
@@ -56,8 +57,9 @@ class Archive:
         """The messages at these positions, less any that are erased, lost or unknown."""
         rows = self.rows()
         offsets, present = rows["offset"], rows["present"]
-        wanted = [int(offsets[position]) for position in positions if 0 <= position < len(rows) and present[position]]
-        return [message for message in self._log.read(wanted) if message]
+        wanted = [position for position in positions if 0 <= position < len(rows) and present[position]]
+        messages = self._log.read(offsets[wanted].tolist())
+        return [found for position, found in zip(wanted, messages, strict=True) if found and found.position == position]
 
     def get(self, position: int) -> Message | None:
         return next(iter(self.read([position])), None)
@@ -72,24 +74,26 @@ class Archive:
             if (
                 message
                 and not message.erased
-                and message.position < len(offsets)
+                and 0 <= message.position < len(offsets)
                 and offsets[message.position] == offset
             ):
                 yield message
 
     def append(self, messages: Iterable[Message]) -> list[Message]:
-        """Clean and store the messages that are new, durably, and return them with their positions."""
+        """Clean and store the messages that are new and not forgotten, durably, and return them with their positions."""
         cleaned = [_cleaned(message) for message in messages]
         with self._library.writing():
+            torn = self._log.end_last_line()
             with self._mutex:
-                count = len(self.rows())
+                first = len(self.rows())
+                count = first + self._catalog.damaged_at_end + torn
                 new: dict[tuple[str, str], Message] = {}
-                for message in cleaned:
+                for message in without_forgotten(self._library.folder, cleaned):
                     identity = message.session, message.id
                     if identity not in new and self._catalog.find(*identity) is None:
                         new[identity] = replace(message, position=count + len(new))
             # Even with nothing new this syncs, since a process may have died between its write and its fsync.
-            self._log.append(new.values())
+            self._log.append([*map(lost, range(first, count)), *new.values()])
         return list(new.values())
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from suzu_engine.store.files import make_folder, open_private
 from suzu_engine.store.log import Log
-from suzu_engine.store.messages import Message
+from suzu_engine.store.messages import Message, in_sequence
 
 ROW = np.dtype(
     [
@@ -29,13 +30,14 @@ ROW = np.dtype(
     align=True,
 )
 _LOST = (-1, 0, 0, 0, 0, 0, math.nan, 0, False, False)
-_LONGEST_GAP = 1_000_000  # A larger jump in positions is a damaged number.
 _ROWS_AT_ONCE = 20_000
 
 
-@lru_cache(maxsize=1024)
 def digest(*parts: str) -> int:
-    return int.from_bytes(hashlib.blake2b("\0".join(parts).encode(), digest_size=8).digest())
+    return int.from_bytes(hashlib.blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).digest())
+
+
+_usual_digest = lru_cache(maxsize=1024)(digest)
 
 
 def grown(array: NDArray[Any], size: int) -> NDArray[Any]:
@@ -53,26 +55,36 @@ class Catalog:
     def __init__(self, log: Log[Message], cache: Path) -> None:
         self._log = log
         self._path = cache / "catalog-1.bin"
+        self._clear()
+        self._load()
+
+    def _clear(self) -> None:
         self._buffer: NDArray[Any] = np.zeros(0, ROW)
         self.rows = self._buffer
+        self.damaged_at_end = 0
+        """Lines after the last row, each of which may have held a message."""
         self.end = 0
         """How much of the archive the rows cover, in bytes."""
         self._sorted: NDArray[np.intp] = np.zeros(0, np.intp)
         self._sorted_identities: NDArray[np.uint64] = np.zeros(0, np.uint64)
         self._recent: dict[int, int] = {}
         self._identified = 0
-        self._load()
 
     def follow(self) -> None:
-        if self._log.size() == self.end:
+        size = self._log.size()
+        if size == self.end:
             return
+        if size < self.end:  # Something other than Suzu cut the log.
+            self._clear()
         rows: list[tuple[Any, ...]] = []
         end = self.end
-        for offset, end, message in self._log.lines(self.end):
-            gap = message.position - len(self.rows) - len(rows) if message else -1
-            if message and 0 <= gap < _LONGEST_GAP:
-                rows += [_LOST] * gap
-                rows.append(_row(offset, message))
+        for (offset, end, _), message in in_sequence(self._log.lines(end), attrgetter("record"), len(self.rows)):
+            if message is None:
+                self.damaged_at_end += 1
+                continue
+            self.damaged_at_end = 0
+            rows += [_LOST] * (message.position - len(self.rows) - len(rows))
+            rows.append(row_of(offset, message))
             if len(rows) >= _ROWS_AT_ONCE:
                 self._extend(rows, end)
                 rows = []
@@ -95,7 +107,7 @@ class Catalog:
             return
         identities = self.rows["identity"]
         if count - len(self._sorted) > max(_ROWS_AT_ONCE, count // 4):
-            self._sorted = np.argsort(identities)
+            self._sorted = np.argsort(np.ascontiguousarray(identities))
             self._sorted_identities = identities[self._sorted]
             self._recent = {}
         else:
@@ -116,30 +128,33 @@ class Catalog:
                 saved = min(start, file.seek(0, 2) // ROW.itemsize)
                 file.seek(saved * ROW.itemsize)
                 file.write(self.rows[saved:].tobytes())
+                if not start:  # The saved rows were refused, and may outnumber these.
+                    file.truncate()
         except OSError:  # A full disk must not stop reading; the next write saves these rows.
             return
 
     def _load(self) -> None:
         """Use the saved rows only if they are whole and their last one is still where they say."""
-        if not self._path.exists():
+        try:
+            with self._path.open("rb") as file:
+                buffer = grown(self._buffer, self._path.stat().st_size // ROW.itemsize)
+                rows = buffer[: file.readinto(buffer.view(np.uint8).data) // ROW.itemsize]
+        except FileNotFoundError:
             return
-        with self._path.open("rb") as file:
-            buffer = grown(self._buffer, self._path.stat().st_size // ROW.itemsize)
-            rows = buffer[: file.readinto(buffer.view(np.uint8).data) // ROW.itemsize]
         if len(rows) and rows["offset"].all() and rows["offset"][-1] > 0:
             line = next(self._log.lines(int(rows["offset"][-1])), None)
             last = line.record if line and line.offset == rows["offset"][-1] else None
-            if line and last and last.position == len(rows) - 1 and _row(0, last)[1] == rows["identity"][-1]:
+            if line and last and last.position == len(rows) - 1 and row_of(0, last)[1] == rows["identity"][-1]:
                 self._buffer, self.rows, self.end = buffer, rows, line.end
 
 
-def _row(offset: int, message: Message) -> tuple[Any, ...]:
+def row_of(offset: int, message: Message) -> tuple[Any, ...]:
     return (
         offset,
         digest(message.session, message.id),
-        digest(message.session),
-        digest(message.session, message.thread),
-        digest(message.speaker),
+        _usual_digest(message.session),
+        _usual_digest(message.session, message.thread),
+        _usual_digest(message.speaker),
         message.order,
         message.time.timestamp() if message.time else math.nan,
         len(message.text),

@@ -3,6 +3,9 @@
 import json
 import os
 import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -16,11 +19,30 @@ FORMAT = 1
 
 T = TypeVar("T")
 
+_SHARING_SECONDS = 3.0 if os.name == "nt" else 0.0
+
+
+def patiently(operation: Callable[[], T]) -> T:
+    """Windows refuses to rename or delete a file that anyone has open, and to open one that is being replaced."""
+    deadline = time.monotonic() + _SHARING_SECONDS
+    while True:
+        try:
+            return operation()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.01)
+
+
+def rename(source: Path, target: Path) -> None:
+    patiently(lambda: source.replace(target))
+
 
 def make_folder(folder: Path) -> Path:
     """Create a folder and its missing parents, for the owner alone."""
     if not folder.is_dir():
-        make_folder(folder.parent)
+        if folder.parent != folder:  # A missing drive is its own parent.
+            make_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
         sync_folder(folder.parent)
     return folder
@@ -46,22 +68,29 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
-    """Replace a file whole. Caches pass `durable=False`."""
+@contextmanager
+def replacing(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
+    """A file to write, which takes the place of `path` only once it is whole."""
     descriptor, name = tempfile.mkstemp(dir=make_folder(path.parent), prefix=".", suffix=".tmp")
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
+            yield file
             if durable:
                 sync_file(file)
-        Path(name).replace(path)
+        rename(Path(name), path)
     finally:
         Path(name).unlink(missing_ok=True)
     if durable:
         sync_folder(path.parent)
 
 
-def check_version(version: object, path: Path) -> None:
+def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Replace a file whole. Caches pass `durable=False`."""
+    with replacing(path, durable=durable) as file:
+        file.write(data)
+
+
+def check_version(version: object, path: Path | str) -> None:
     if isinstance(version, int) and version > FORMAT:
         raise SuzuError(f"{path} has format {version}, and this Suzu reads format {FORMAT}. Upgrade Suzu.")
 
@@ -69,16 +98,25 @@ def check_version(version: object, path: Path) -> None:
 def read_document(path: Path, shape: type[T]) -> T | None:
     """A versioned JSON file, or None if there is none. A damaged one never reads as empty."""
     try:
-        fields = json.loads(path.read_bytes())
+        return parse_document(patiently(path.read_bytes), shape, path)
+    except FileNotFoundError:
+        return None
+
+
+def parse_document(data: bytes, shape: type[T], path: Path | str) -> T:
+    try:
+        fields = json.loads(data)
         if isinstance(fields, dict):
             check_version(fields.pop("version", FORMAT), path)
         return msgspec.convert(fields, shape)
-    except FileNotFoundError:
-        return None
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise Damaged(f"{path} is damaged: {error}. Mend it, or run `suzu verify --repair`.") from error
 
 
-def write_document(path: Path, document: Any, *, durable: bool = True) -> None:
+def encode_document(document: Any) -> bytes:
     fields = {"version": FORMAT, **msgspec.to_builtins(document)}
-    write_atomic(path, orjson.dumps(fields, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE), durable=durable)
+    return orjson.dumps(fields, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def write_document(path: Path, document: Any, *, durable: bool = True) -> None:
+    write_atomic(path, encode_document(document), durable=durable)

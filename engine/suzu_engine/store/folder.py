@@ -1,14 +1,16 @@
 """Where things are in the data folder, and its locks."""
 
 import hashlib
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from suzu_engine.errors import Conflict, SuzuError
-from suzu_engine.store.files import make_folder
+from suzu_engine.errors import Conflict, Damaged, SuzuError
+from suzu_engine.store import journal
+from suzu_engine.store.files import make_folder, read_document
 
 LOCK_SECONDS = 120.0
 
@@ -21,15 +23,19 @@ def key_of(identifier: str) -> str:
 class DataFolder:
     def __init__(self, root: Path, *, read_only: bool = False) -> None:
         self.root = root
-        self.read_only = read_only
+        self._protected = root.is_dir() and not os.access(root, os.W_OK)
+        self.read_only = read_only = read_only or self._protected
         self.config = root / "config.json"
         self.keys = root / "keys.json"
+        self.forgotten = root / "forgotten.json"
         self.inbox = root / "inbox"
         self.sessions = root / "sessions"
         self.libraries = root / "libraries"
         self.state = root / "state"
         self.backups = root / "backups"
         self.damaged = root / "damaged"
+        self.stage = root / journal.STAGE
+        self._journal = self.stage / journal.JOURNAL
         # Reading needs caches and locks too, so a read-only folder keeps them in a throwaway place.
         self._scratch = tempfile.TemporaryDirectory(prefix="suzu-", ignore_cleanup_errors=True) if read_only else None
         scratch = Path(self._scratch.name) if self._scratch else root
@@ -37,6 +43,7 @@ class DataFolder:
         self._locks = scratch / "locks"
         if not read_only:
             make_folder(root)
+            self.tidy()
 
     def cache_of(self, library: str, generation: str) -> Path:
         cache = self.cache / library / generation
@@ -49,12 +56,39 @@ class DataFolder:
         return cache
 
     def require_writable(self) -> None:
+        if self._protected:
+            raise SuzuError(f"{self.root} cannot be written to. Check its permissions, and that its disk is writable.")
         if self.read_only:
             raise SuzuError("The data is open read-only. Start again without --read-only to change it.")
+        with suppress(Damaged):  # Reading the settings refuses a folder that a newer Suzu has written.
+            read_document(self.config, object)
+
+    def tidy(self) -> None:
+        """Finish an erasure or restore that was cut off after its commit, or clear away one cut off before."""
+        if not self.read_only and self.stage.exists():
+            # A job that is still running tidies up itself, and a file that is in use is tried again next time.
+            with suppress(Conflict, OSError), self.locked("custody", timeout=0):
+                journal.sweep(self.root)
+
+    def commit(self, steps: journal.Journal) -> None:
+        with self._held("journal", LOCK_SECONDS):
+            journal.record(self.root, steps)
+            journal.carry_out(self.root)
 
     @contextmanager
     def locked(self, name: str, timeout: float = LOCK_SECONDS) -> Iterator[None]:
         """Hold an OS lock, which ends with its process. It excludes other threads too, and does not nest."""
+        with self._held(name, timeout):
+            # The last holder may have died halfway through a commit. Nothing is written until that is complete.
+            if not self.read_only and self._journal.exists():
+                with self._held("journal", LOCK_SECONDS):
+                    journal.carry_out(self.root)
+                with suppress(OSError):
+                    journal.delete_replaced(self.root)
+            yield
+
+    @contextmanager
+    def _held(self, name: str, timeout: float) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         lock = FileLock(make_folder(self._locks) / f"{name}.lock", mode=0o600)

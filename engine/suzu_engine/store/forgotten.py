@@ -1,0 +1,121 @@
+"""The folder-wide record of what was erased, by id alone. Capture, import and restore all consult it.
+
+A tombstone in an archive is not enough: the session may move to another library, be forked, or be restored.
+"""
+
+import hashlib
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from suzu_engine.store.files import read_document
+from suzu_engine.store.folder import DataFolder, key_of
+from suzu_engine.store.messages import Message
+from suzu_engine.store.sessions import Session
+
+MARK_BYTES = 8
+
+
+def mark(*ids: object) -> bytes:
+    return hashlib.blake2b("\0".join(map(str, ids)).encode(errors="replace"), digest_size=MARK_BYTES).digest()
+
+
+def message_mark(session: str, message_id: str) -> bytes:
+    return mark("message", session, message_id)
+
+
+def speaker_mark(session: str, role: str) -> bytes:
+    return mark("speaker", session, role)
+
+
+def title_mark(session: str) -> bytes:
+    return mark("title", session)
+
+
+class Forgotten(msgspec.Struct, frozen=True):
+    marks: bytes = b""
+    """Sorted and end to end, so that a million take 8 MB and need no parsing."""
+
+    def __post_init__(self) -> None:
+        if len(self.marks) % MARK_BYTES:
+            raise ValueError("its marks are cut short")
+
+    def __bool__(self) -> bool:
+        return bool(self.marks)
+
+    def __contains__(self, wanted: bytes) -> bool:
+        starts = range(0, len(self.marks), MARK_BYTES)
+        place = bisect_left(starts, wanted, key=lambda start: self.marks[start : start + MARK_BYTES])
+        return self.marks.startswith(wanted, place * MARK_BYTES)
+
+    def plus(self, marks: bytes | bytearray) -> "Forgotten":
+        import numpy as np
+
+        return Forgotten(np.sort(np.frombuffer(self.marks + self.lacking(marks).marks, ">u8")).tobytes())
+
+    def lacking(self, marks: bytes | bytearray) -> "Forgotten":
+        """Those of the marks that are not here."""
+        import numpy as np
+
+        ours, theirs = np.frombuffer(self.marks, ">u8"), np.sort(np.frombuffer(marks, ">u8"))
+        new = np.ones(len(theirs), bool)
+        new[1:] = theirs[1:] != theirs[:-1]
+        if len(ours):
+            new &= ours[np.minimum(ours.searchsorted(theirs), len(ours) - 1)] != theirs
+        return Forgotten(theirs[new].tobytes())
+
+    def censor(self, message: Message, lineage: Sequence[str]) -> Message:
+        """The message as it may be stored. `lineage` is its session and those that it was forked from."""
+        for session in lineage:
+            if message_mark(session, message.id) in self:
+                return message.tombstone()
+            if message.speaker and speaker_mark(session, message.role) in self:
+                message = replace(message, speaker="")
+        return message
+
+
+def forgotten_in(folder: DataFolder) -> Forgotten:
+    try:
+        stat = folder.forgotten.stat()
+    except FileNotFoundError:
+        return Forgotten()
+    return _read(folder.forgotten, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
+
+
+def title_is_forgotten(folder: DataFolder, session: str) -> bool:
+    """DSH makes titles from a chat's words, and keeps announcing them after an erasure."""
+    forgotten = forgotten_in(folder)
+    return bool(forgotten) and any(title_mark(kin) in forgotten for kin in _lineage(folder, session))
+
+
+def without_forgotten(folder: DataFolder, messages: Iterable[Message]) -> Iterator[Message]:
+    forgotten = forgotten_in(folder)
+    lineages: dict[str, list[str]] = {}
+    for message in messages:
+        if forgotten and not message.erased:
+            if message.session not in lineages:
+                lineages[message.session] = _lineage(folder, message.session)
+            if (message := forgotten.censor(message, lineages[message.session])).erased:
+                continue
+        yield message
+
+
+def lineage_of(session: str, find: Callable[[str], Session | None]) -> list[str]:
+    """A session and its ancestors. A fork repeats their messages under the same ids."""
+    lineage = [session]
+    while (record := find(lineage[-1])) and record.parent and record.parent not in lineage:
+        lineage.append(record.parent)
+    return lineage
+
+
+def _lineage(folder: DataFolder, session: str) -> list[str]:
+    return lineage_of(session, lambda name: read_document(folder.sessions / f"{key_of(name)}.json", Session))
+
+
+@lru_cache(maxsize=1)
+def _read(path: Path, _stamp: object) -> Forgotten:
+    return read_document(path, Forgotten) or Forgotten()
