@@ -61,11 +61,16 @@ class Memories(Part):
         category: Category | None = None,
         status: Status | None = "live",
     ) -> list[Memory]:
-        """The stored memories that match, newest first. `text` is a plain substring, in any case."""
+        """The memories that match, newest first. `text` is a plain substring, in any case.
+
+        Asking for episodes, topics or entities also gives those found without a model.
+        """
         wanted = name_key(text)
+        outlined = kind in ("episode", "topic", "entity") and status == "live"
+        memories = self._engine.graph.get(session).memories.values() if outlined else self._ledger(session).all()
         return [
             memory
-            for memory in reversed(self._ledger(session).all())
+            for memory in reversed(list(memories))
             if kind in (None, memory.kind)
             and category in (None, memory.category)
             and status in (None, memory.status)
@@ -189,6 +194,6 @@ class Memories(Part):
     def _editor(self, session: str, actor: Actor, *memory_ids: str) -> Editor:
         ledger = self._ledger(session)
         # The outline costs a pass over the archive, so it is only built for ids that could be in it.
-        unstored = any(key not in ledger.memories and key[:1] in ("e", "n", "t") for key in memory_ids)
+        unstored = any(key not in ledger.memories and key[:1] != "k" for key in memory_ids)
         derived = self._engine.graph.get(session).memories if unstored else None
         return Editor(ledger, session, actor, self._store.clock().astimezone(self._store.settings().zone), derived)

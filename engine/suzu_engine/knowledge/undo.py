@@ -10,11 +10,13 @@ from suzu_engine.knowledge.edits import Editor
 from suzu_engine.knowledge.ledger import Ledger
 from suzu_engine.knowledge.memory import Memory
 
+_MOVES = ("attach", "detach")
+
 
 def last_undoable(ledger: Ledger, session: str) -> Change:
     """The newest change that a person or a tool made in the session, and that still stands."""
     for change in reversed(ledger.changes):
-        stands = not change.undoes and change.number not in ledger.undone
+        stands = not change.undoes and change.number not in ledger.undone and change.action not in _MOVES
         if stands and change.actor in ("user", "tool") and change.session == session:
             return change
     raise SuzuError("There is nothing to undo. `suzu audit` lists every change, to undo one by its number.")
@@ -25,6 +27,8 @@ def undo(editor: Editor, change: Change) -> Change:
     draft, ledger = editor.draft, editor.draft.ledger
     if change.number in ledger.undone:
         raise SuzuError(f"Change {change.number} is undone already.")
+    if change.action in _MOVES:
+        raise SuzuError(f"Change {change.number} moved a session. `suzu attach` or `suzu detach` moves it back.")
     written: dict[str, Memory | None] = {memory.id: memory for memory in change.put} | dict.fromkeys(change.drop)
     for memory_id, after in written.items():
         before, current = ledger.before(change, memory_id), draft.find(memory_id)
@@ -50,7 +54,7 @@ def _reverted(before: Memory, after: Memory, current: Memory, ledger: Ledger) ->
     fields: dict[str, Any] = {}
     for name in Memory.__struct_fields__:
         old, new, now = getattr(before, name), getattr(after, name), getattr(current, name)
-        if old == new or old == now:
+        if old in (new, now):
             continue
         if now == new:
             fields[name] = old

@@ -10,6 +10,8 @@ from suzu_engine.store.settings import Group
 
 MAX_SESSION_ID = 500
 
+LibraryKey = Annotated[str, Meta(pattern=r"^([0-9a-f]{32})?\Z")]
+
 
 def _prompt(description: str) -> Meta:
     return Meta(max_length=32_000, description=description)
@@ -28,12 +30,16 @@ class Session(Group, frozen=True):
     id: str
     enabled: bool = False
     title: str = ""
-    library: str = ""
+    library: LibraryKey = ""
     """The key of the library that it is attached to; empty for its own."""
+    visited: tuple[LibraryKey, ...] = ()
+    """The keys of the libraries that it was ever attached to, which hold copies of its messages."""
     parent: str = ""
     """The session that it was forked from."""
     imported: bool = False
     """It began as an import, so DSH is not expected to know it."""
+    kept: bool = False
+    """The user chose to keep it, though DSH no longer has it."""
     revision: int = 0
 
     persona_mode: Annotated[Literal["dsh", "custom"], Meta(description="DSH's persona, or this session's.")] = "dsh"
