@@ -142,7 +142,7 @@ class GraphBuilder:
 
 
 def _joined(stored: list[Memory], derived: list[Memory], timeline: Timeline, settings: Settings) -> list[Memory]:
-    """Stored memories take the place of derived ones with their id or name, and claims join their subject and episode."""
+    """Stored memories replace derived ones of the same id or name, and claims join their subject and episode."""
     nodes = {memory.id: memory for memory in stored}
     names = {
         name_key(name): memory.id

@@ -18,13 +18,20 @@ _COMMON_IDF = 7.0  # In jieba's table, words such as 时间 and 公司 lie below
 
 # Capitals mid-sentence, or a hyphenated or mixed-case name amid Chinese.
 _NAME = re.compile(
-    r"(?:(?<=[a-z,;] )|(?<=[\u4e00-\u9fff，] )|(?<=[\u4e00-\u9fff，]))[A-Z][A-Za-z]{2,20}(?: [A-Z][a-z]{1,20}){0,2}(?![A-Za-z])"
+    r"(?:(?<=[a-z,;] )|(?<=[\u4e00-\u9fff，] )|(?<=[\u4e00-\u9fff，]))"
+    r"[A-Z][A-Za-z]{2,20}(?: [A-Z][a-z]{1,20}){0,2}(?![A-Za-z])"
     r"|(?<=[\u4e00-\u9fff] )[a-z]{2,20}(?:-[a-z]{2,20}){1,3}"
 )
 _PHRASE = re.compile(r"\b(?i:an?|the|my|our|your|his|her|their|some|of|about|for|new)(?=((?: [a-z]{2,20}\b){1,3}))")
-_VAGUE = frozenset(
-    ["lot", "bit", "day", "week", "weekend", "month", "year", "today", "yesterday", "tomorrow", "morning", "night", "moment", "stuff", "part", "one", "couple", "others", "best", "great", "good", "big", "little", "same", "next", "whole", "awesome", "amazing", "nice", "cool", "sure", "fun", "real", "something", "anything", "everything", "photo", "picture", "pic", "image", "chance", "idea", "reminder", "sense", "feeling", "world", "life", "person", "experience", "help", "support", "sharing", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "january", "february", "march", "april", "june", "july", "august", "september", "october", "november", "december", "thanks", "well", "yeah", "有点", "小时", "分钟", "地方", "谢谢", "感觉", "样子", "意思", "事儿", "差点", "钟头", "全程", "晚安", "讲话"]
-)
+_VAGUE_WORDS = """
+lot bit day week weekend month year today yesterday tomorrow morning night moment stuff part one couple others best
+great good big little same next whole awesome amazing nice cool sure fun real something anything everything photo
+picture pic image chance idea reminder sense feeling world life person experience help support sharing monday tuesday
+wednesday thursday friday saturday sunday january february march april june july august september october november
+december thanks well yeah
+有点 小时 分钟 地方 谢谢 感觉 样子 意思 事儿 差点 钟头 全程 晚安 讲话
+"""
+_VAGUE = frozenset(_VAGUE_WORDS.split())
 
 
 class Keyword(NamedTuple):
