@@ -1,0 +1,78 @@
+"""What a tool's delete takes out of recall. It stays in both logs, so it can be undone; erasing is for the user."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from msgspec.structs import replace
+
+from suzu_engine.knowledge.edits import Draft
+from suzu_engine.knowledge.ledger import Ledger
+from suzu_engine.knowledge.memory import Memory
+from suzu_engine.store.archive import Archive
+
+
+def set_by_user(ledger: Ledger, memory: Memory, field: str) -> bool:
+    """Whether the user gave a field the value that it has now. Moving a session does not set anything anew."""
+    value = getattr(memory, field)
+    setter = None
+    for change, version in reversed(ledger.versions.get(memory.id, ())):
+        if version is None or getattr(version, field) != value:
+            break
+        setter = change
+    return setter is not None and setter.actor == "user"
+
+
+def is_users(ledger: Ledger, memory: Memory) -> bool:
+    return memory.by_user or (memory.pinned and set_by_user(ledger, memory, "pinned"))
+
+
+def sources_of(ledger: Ledger, memory: Memory) -> set[int]:
+    """The messages that any version of a memory has quoted."""
+    versions = (version.memory for version in ledger.versions.get(memory.id, ()))
+    return {span.position for old in versions if old for span in old.evidence if span.stance == "for"}
+
+
+def with_replies(archive: Archive, positions: Iterable[int]) -> set[int]:
+    """The messages, and what the assistant answered to each, since an answer tends to repeat what it was told."""
+    timeline, rows = archive.timeline(), archive.rows()
+    found = {position for position in positions if position < len(timeline.places) and timeline.places[position] >= 0}
+    for position in list(found):
+        for later in timeline.positions[timeline.places[position] + 1 :] if rows["user"][position] else ():
+            if rows["user"][later] or rows["thread"][later] != rows["thread"][position]:
+                break
+            found.add(int(later))
+    return found
+
+
+def resting_on(ledger: Ledger, positions: set[int]) -> list[Memory]:
+    """The claims that have no support outside these messages and those hidden already."""
+    with ledger.mutex:
+        keys = dict.fromkeys(key for position in sorted(positions) for key in ledger.citations.get(position, ()))
+        return [
+            memory
+            for memory in map(ledger.memories.__getitem__, keys)
+            if memory.is_claim and memory.status != "rejected"
+            if (support := {span.position for span in memory.evidence if span.stance == "for"}) & positions
+            if support - positions <= ledger.hidden
+        ]
+
+
+def withdraw(draft: Draft, memories: list[Memory], positions: set[int]) -> None:
+    """Reject the memories, with the names that only they used and the summaries that may retell them.
+
+    What they had superseded stays closed: forgetting the new address does not move anyone back.
+    """
+    for memory in memories:
+        draft.put(replace(memory, status="rejected", pinned=False))
+    named = {link.target for memory in memories for link in memory.links if link.relation in ("about", "in_topic")}
+    live = [memory for memory in draft.all() if memory.status == "live"]
+    in_use = {link.target for memory in live if memory.is_claim for link in memory.links} if named else set()
+    hidden = np.array(sorted(positions))
+    for node in live:
+        if node.is_claim or node.by_user:
+            continue
+        retells = node.span and hidden.searchsorted(min(node.span)) < hidden.searchsorted(max(node.span), "right")
+        if retells or (node.id in named and node.id not in in_use):
+            draft.put(replace(node, status="rejected"))
+        elif node.id in named and node.text:
+            draft.put(replace(node, text=""))
