@@ -75,12 +75,7 @@ def _plain(text: str) -> str:
     if text.isascii():
         return text
     text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
-    try:
-        # GB 2312 has Simplified characters only, and asking is many times quicker than converting.
-        "".join(_HAN.findall(text)).encode("gb2312")
-    except UnicodeEncodeError:
-        return _simplifier()(text.replace("\0", " "))
-    return text
+    return _simplifier()(text.replace("\0", " ")) if _HAN.search(text) else text
 
 
 @cache

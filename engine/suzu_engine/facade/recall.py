@@ -1,0 +1,116 @@
+"""Search over a session's messages and memories."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from suzu_engine.errors import SuzuError
+from suzu_engine.facade.part import Part
+from suzu_engine.knowledge.ledger import ledger_of
+from suzu_engine.knowledge.memory import Memory
+from suzu_engine.recall import recent
+from suzu_engine.recall.index import WordIndex, is_damage
+from suzu_engine.recall.memories import related_claims
+from suzu_engine.recall.memory_index import MemoryIndex
+from suzu_engine.recall.question import MAX_QUERY_CHARACTERS
+from suzu_engine.recall.results import Recalled, Result
+from suzu_engine.recall.search import Request, Search
+from suzu_engine.store.store import Progress, no_progress
+from suzu_engine.text.cleaning import clean
+from suzu_engine.text.display import one_line
+
+MAX_BUDGET = 1_000_000
+MAX_ANCHORS = 10
+_REFERENCE = re.compile(r"[\w-]{2,64}")
+
+
+class Recall(Part):
+    def search(
+        self,
+        session: str,
+        query: str,
+        *,
+        budget: int | None = None,
+        limit: int | None = None,
+        anchors: Sequence[str] = (),
+        now: datetime | None = None,
+        turn: str = "",
+        by_model: bool = False,
+    ) -> Result:
+        """The passages and memories that best answer a query, as text of at most `budget` characters.
+
+        `budget` defaults to `recallMaximumCharacters`. `limit` caps the hits, as `recallLimit` does. `anchors` are
+        references from an earlier result to follow up. "Last week" is counted from `now`. Searches that share a
+        `turn` do not repeat one another, and those `by_model` go into `recent`.
+        """
+        request = self._request(query, anchors, now, budget, limit)
+        try:
+            result = self._search(session, request, turn)
+        except BaseException as error:
+            if not is_damage(error):
+                raise
+            # The cache is damaged, or an erasure has just deleted it. A second failure is a real one.
+            self._library(session).view(WordIndex).discard()
+            result = self._search(session, request, turn)
+        if by_model:
+            recalled = Recalled(session, self._store.clock(), request.query, tuple(request.anchors), turn, result)
+            recent.record(self._library(session), recalled)
+        return result
+
+    def catch_up(self, session: str, progress: Progress = no_progress) -> None:
+        """Index what has been archived since the last time, which spares the next search the work."""
+        self._library(session).view(WordIndex).current(self._store.settings().zone, progress)
+
+    def warm(self, session: str) -> None:
+        """Load all that a search needs, so that the first one is as quick as the rest."""
+        self.search(session, "记忆 memory")
+
+    def recent(self, session: str) -> list[Recalled]:
+        """The chat model's latest searches in this session, the newest first."""
+        return recent.recent(self._library(session), session)
+
+    def related(self, session: str, text: str, limit: int) -> list[Memory]:
+        """The live states and events that share most words with a text of any length, the closest first."""
+        library = self._library(session)
+        ledger = ledger_of(library)
+        return related_claims(text, ledger, library.view(MemoryIndex).current(ledger), limit)
+
+    def _search(self, session: str, request: Request, turn: str) -> Result:
+        return self._gather(session, request).result(self._library(session).view(recent.Turns).shown(session, turn))
+
+    def _gather(self, session: str, request: Request) -> Search:
+        library, settings = self._library(session), self._store.settings()
+        reader = library.view(WordIndex).current(settings.zone)
+        similarity = self._engine.vectors.similar(session, request.query) if request.query else None
+        return Search(library, reader, settings, request, similarity)
+
+    def _request(
+        self, query: str, anchors: Sequence[str], now: datetime | None, budget: int | None, limit: int | None
+    ) -> Request:
+        settings = self._store.settings()
+        query, anchors = query.strip(), list(dict.fromkeys(anchor.strip(" []") for anchor in anchors))
+        if not query and not anchors:
+            raise SuzuError("The query is empty. Give a few words, a time, or a reference to follow up.")
+        if len(query) > MAX_QUERY_CHARACTERS:
+            raise SuzuError(
+                f"The query has {len(query):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}. Shorten it."
+            )
+        if len(anchors) > MAX_ANCHORS:
+            raise SuzuError(f"There are {len(anchors):,} anchors; the limit is {MAX_ANCHORS}. Give fewer.")
+        for anchor in anchors:
+            if not _REFERENCE.fullmatch(anchor):
+                raise SuzuError(f"{one_line(anchor, 40)!r} is not a reference. Give one from a result, such as m41.")
+        if budget is not None and not 0 < budget <= MAX_BUDGET:
+            raise SuzuError(f"The budget is 1 to {MAX_BUDGET:,} characters, not {budget:,}.")
+        if limit is not None and limit < 0:
+            raise SuzuError(f"The limit is a number of hits, or 0 to fill the budget, not {limit}.")
+        now = now or self._store.clock()
+        if not 1000 <= now.year <= 9000:
+            raise SuzuError(f"The year {now.year} is too far off to count dates from. Check --now.")
+        return Request(
+            query=clean(query),
+            anchors=anchors,
+            now=now if now.tzinfo else now.replace(tzinfo=settings.zone),
+            budget=budget or settings.recall_maximum_characters,
+            limit=min((cap for cap in (limit, settings.recall_limit) if cap), default=0),
+        )

@@ -1,0 +1,101 @@
+"""The first stage: a few hundred messages worth ranking, whatever the size of the archive."""
+
+from collections.abc import Collection, Sequence
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suzu_engine.recall.index import Reader
+from suzu_engine.recall.question import Question
+from suzu_engine.recall.traits import day_term, month_term
+from suzu_engine.store.timeline import SITTING_GAP_SECONDS, SITTING_MESSAGES, Timeline
+from suzu_engine.text.times import Period
+
+REACH = 3
+"""How many turns either way count as a message's context."""
+SEEDS = 64
+_WHOLE_SITTINGS = 3
+_BROWSED = 400
+_LONGEST_BY_DAY = 45
+_LONGEST_PERIOD = timedelta(days=5 * 366)
+_AROUND = np.arange(-2, 3)
+
+
+class Candidates(NamedTuple):
+    """In the chat's order. Each has a column, and columns are as far apart as turns are, up to past `REACH`."""
+
+    positions: NDArray[np.int32]
+    rows: NDArray[Any]
+    traits: NDArray[Any]
+    columns: NDArray[np.intp]
+    width: int
+    sittings: NDArray[np.int32]
+    """The place where each one's sitting starts."""
+    places: NDArray[Any]
+
+
+def by_words(question: Question, boosts: dict[str, float], reader: Reader, seeds: int) -> list[list[int]]:
+    """Rankings of positions: by words alone, and by words among the messages of the period that is asked about."""
+    rankings = [reader.best(boosts, seeds)] if boosts else []
+    if dates := [term for period in question.periods for term in _date_terms(period)]:
+        rankings.append(reader.best(boosts, seeds // 2, dates))
+    return rankings
+
+
+def by_time(question: Question, reader: Reader, timeline: Timeline) -> NDArray[Any]:
+    """The places of what was said in the question's periods, thinned evenly; with no period, the last sitting's."""
+    if not question.periods:
+        return np.arange(timeline.sittings[-1], len(timeline.sittings))
+    days = reader.traits["day"]
+    first = int(days[days > 0].min(initial=date.max.toordinal()))
+    calendar = np.arange(first, max(int(days.max()), first) + 1)
+    closeness = np.max([period.closeness(calendar) for period in question.periods], axis=0)
+    near = np.where(days > 0, closeness[np.maximum(days - first, 0)], 0)
+    places = timeline.places[np.flatnonzero(near >= max(near.max(), 1e-6))]
+    return places[:: len(places) // _BROWSED + 1]
+
+
+def around(rankings: Sequence[Sequence[int]], timeline: Timeline) -> NDArray[Any]:
+    """The places of these messages, of their neighbours, and of the whole sittings of the very best."""
+    found = [np.zeros(0, np.intp)]
+    for ranking in rankings:
+        positions = np.asarray(ranking, np.intp)
+        places = timeline.places[positions[positions < len(timeline.places)]]
+        places = places[places >= 0]
+        found.append((places[:, None] + _AROUND).ravel())
+        for start in set(timeline.sittings[places[:_WHOLE_SITTINGS]].tolist()):
+            found.append(start + np.flatnonzero(timeline.sittings[start : start + SITTING_MESSAGES] == start))
+    return np.concatenate(found)
+
+
+def gather(
+    places: NDArray[Any], rows: NDArray[Any], timeline: Timeline, reader: Reader, hidden: Collection[int]
+) -> Candidates:
+    places = np.sort(places)
+    places = places[(np.diff(places, prepend=-1) > 0) & (places >= 0) & (places < len(timeline.positions))]
+    positions = timeline.positions[places]
+    usable = positions < reader.count  # Another process may have added more since the index was opened.
+    if hidden:
+        usable &= np.array([position not in hidden for position in positions.tolist()], bool)
+    places, positions = places[usable], positions[usable]
+    chosen = rows.take(positions)
+    steps = np.full(len(places), REACH + 1)
+    apart = (np.diff(chosen["thread"]) != 0) | (abs(np.diff(chosen["time"])) > SITTING_GAP_SECONDS)
+    steps[1:] = np.where(apart, REACH + 1, np.minimum(np.diff(places), REACH + 1))
+    columns = np.cumsum(steps)
+    width = int(steps.sum()) + REACH + 1
+    traits = reader.traits.take(positions)
+    return Candidates(positions, chosen, traits, columns, width, timeline.sittings[places], places)
+
+
+def _date_terms(period: Period) -> list[str]:
+    """An open or very long period narrows nothing down."""
+    if period.negated or not period.start or not period.end or period.end - period.start > _LONGEST_PERIOD:
+        return []
+    margin = max(int(period.tolerance), 2)
+    first, last = max(period.start.toordinal() - margin, 1), min(period.end.toordinal() + margin, date.max.toordinal())
+    if last - first <= _LONGEST_BY_DAY:
+        return [day_term(date.fromordinal(day)) for day in range(first, last + 1)]
+    return list({month_term(date.fromordinal(day)) for day in (*range(first, last, 28), last)})

@@ -1,0 +1,132 @@
+"""Finding the memories that answer a question, and those that their links lead to."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from suzu_engine.knowledge.ledger import Ledger
+from suzu_engine.knowledge.memory import Memory
+from suzu_engine.recall.matching import RELATED_WEIGHT, Floats, Matcher
+from suzu_engine.recall.memory_index import NAMED, Postings
+from suzu_engine.recall.question import Question, find_name
+from suzu_engine.recall.results import Reason
+from suzu_engine.text.bm25 import PIECE_WEIGHT, idf
+from suzu_engine.text.tokens import Word, fold, words
+
+_CANDIDATES = 24
+_FOLLOWED = 3
+_LINKS_EACH = 6
+_LINKED = 0.7
+"""The share of a memory's score that passes along a link."""
+_FORMER = 0.85
+_OTHER_SUBJECT = 0.6
+_TYPICAL_TERMS = 40
+_HISTORY = ("supersedes", "corrects", "contradicts", "causes", "related")
+
+
+class Found(NamedTuple):
+    memory: Memory
+    score: float
+    """About 1 for a memory that has every word of the question."""
+    why: tuple[Reason, ...]
+
+
+def other_names(question: Question, ledger: Ledger, postings: Postings) -> dict[str, list[Word]]:
+    """For each word that names a known entity, the words of that entity's other names."""
+    names: dict[str, list[Word]] = {}
+    folded = fold(question.text)
+    asked = [word for word in question.words if word.text and word.weight > 0.5][:12] if postings.ids else []
+    for word, slots in zip(asked, postings.slots([NAMED + word.terms[0] for word in asked]), strict=True):
+        for slot in slots[-_LINKS_EACH:].tolist():
+            entity = ledger.memories.get(postings.ids[slot])
+            spellings = (
+                [fold(name) for name in (entity.title, *entity.aliases)] if entity and entity.status == "live" else []
+            )
+            if any(word.text in name and find_name(name, folded) >= 0 for name in spellings):
+                others = (other for name in spellings if name not in folded for other in words(name))
+                names.setdefault(word.text, []).extend(other._replace(weight=2.0) for other in others if other.text)
+    return names
+
+
+def find_memories(
+    question: Question, matcher: Matcher, ledger: Ledger, postings: Postings, closeness: Mapping[str, float]
+) -> list[Found]:
+    """The best first. `closeness` is how near in meaning a memory is, from 0 to 1."""
+    by_words = _by_words(matcher, postings)
+    found: dict[str, Found] = {}
+    for key in {**by_words, **closeness}:
+        memory = ledger.memories.get(key)
+        if memory and memory.status == "live":
+            wording, meaning = by_words.get(key, 0.0), closeness.get(key, 0.0)
+            why: tuple[Reason, ...] = (
+                ("words",) if not meaning else ("meaning",) if not wording else ("words", "meaning")
+            )
+            score = (wording + meaning - wording * meaning) * _fit(memory, question)
+            found[key] = Found(memory, score, why)
+    for source in sorted(found.values(), key=lambda one: -one.score)[:_FOLLOWED]:
+        for memory in linked(source.memory, ledger, postings):
+            # However the old state was found, the one that replaced it is the better answer.
+            replaces = memory.is_current and not source.memory.is_current and question.order >= 0
+            score = source.score * (1.05 if replaces else _LINKED if source.memory.is_claim else _LINKED**2)
+            if memory.id not in found or found[memory.id].score < score:
+                found[memory.id] = Found(memory, score, ("entity" if source.memory.kind == "entity" else "link",))
+    return sorted(found.values(), key=lambda one: -one.score)
+
+
+def linked(memory: Memory, ledger: Ledger, postings: Postings) -> list[Memory]:
+    """The live claims one step away: its history, what opposes it, and for an entity or topic what is about it."""
+    ids = [link.target for link in memory.links if link.relation in _HISTORY][:_LINKS_EACH]
+    others = map(ledger.memories.get, dict.fromkeys(ids + postings.linking_to(memory.id, _LINKS_EACH)))
+    return [other for other in others if other and other.status == "live" and other.is_claim]
+
+
+def related_claims(text: str, ledger: Ledger, postings: Postings, limit: int) -> list[Memory]:
+    """The live states and events that share most with a text of any length."""
+    asked = words(text)
+    scores = np.zeros(len(postings.ids), np.float32)
+    shares = [(term, word.weight / len(word.terms)) for word in asked for term in word.terms]
+    for (_, share), slots in zip(shares, postings.slots([term for term, _ in shares]), strict=True):
+        scores[slots] += share * idf(len(slots), len(scores))
+    scores /= np.sqrt(postings.lengths + _TYPICAL_TERMS)
+    best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+    claims: list[Memory] = []
+    for slot in best.tolist():
+        memory = ledger.memories.get(postings.ids[slot])
+        if len(claims) < limit and memory and memory.status == "live" and memory.is_claim:
+            claims.append(memory)
+    return claims
+
+
+def _by_words(matcher: Matcher, postings: Postings) -> dict[str, float]:
+    """The share of the question's worth that each of the best memories holds."""
+    if not postings.ids or not matcher.words:
+        return {}
+    scores: Floats = np.zeros(len(postings.ids), np.float32)
+    holders = postings.slots([term for _, _, term, _ in matcher.shares])
+    for (field, _, _, score), slots in zip(matcher.shares, holders, strict=True):
+        scores[slots] += score * (1.0 - PIECE_WEIGHT, PIECE_WEIGHT, RELATED_WEIGHT)[field]
+    held = np.flatnonzero(scores > scores.max() / 4)
+    shares = np.minimum(scores[held] / matcher.worth.sum(), 1) / (0.9 + 0.1 * postings.lengths[held] / _TYPICAL_TERMS)
+    best = np.argpartition(-shares, _CANDIDATES)[:_CANDIDATES] if len(held) > _CANDIDATES else np.arange(len(held))
+    return {
+        postings.ids[slot]: min(share, 1.0)
+        for slot, share in zip(held[best].tolist(), shares[best].tolist(), strict=True)
+        if share
+    }
+
+
+def _fit(memory: Memory, question: Question) -> float:
+    """How far a memory is about the person, the time and the state of things that the question means."""
+    fit = 1.0
+    if memory.kind == "state" and question.order >= 0 and not memory.is_current:
+        fit *= _FORMER
+    if memory.kind == "state" and question.order < 0 and memory.is_current:
+        fit *= _FORMER
+    if question.names and memory.is_claim:
+        about = fold(f"{memory.subject} {memory.text}")
+        fit *= 1.0 if any(name in about for name in question.names) else _OTHER_SUBJECT
+    if question.periods and memory.start:
+        days = np.array([memory.start.toordinal(), (memory.end or memory.start).toordinal()])
+        fit *= 0.8 + 0.3 * max(float(period.closeness(days).max()) for period in question.periods)
+    return fit

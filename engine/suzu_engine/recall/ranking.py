@@ -1,0 +1,61 @@
+"""One linear ranker over words, context, speaker, time, meaning and memories."""
+
+import json
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib import resources
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suzu_engine.recall.features import Features
+from suzu_engine.recall.results import Reason
+
+_REASONS: tuple[Reason, ...] = get_args(Reason)
+_NOTABLE = 0.4
+
+
+class Ranking(NamedTuple):
+    scores: NDArray[np.float32]
+    """Log odds, up to a constant, that each candidate is what was asked for."""
+    parts: NDArray[np.float32]
+    """What each reason added to them."""
+
+    def reasons(self, indices: Sequence[int]) -> list[tuple[Reason, ...]]:
+        """Up to three for each of these candidates, the strongest first."""
+        parts = self.parts[:, indices].T
+        order = np.argsort(-parts, axis=1)[:, :3]
+        order[:, 1:][np.take_along_axis(parts, order, axis=1)[:, 1:] < _NOTABLE] = -1
+        return [_named(*row) for row in order.tolist()]
+
+
+@cache
+def fitted() -> dict[str, dict[str, float]]:
+    """Weights by feature, for searches with `words` only and with `meaning`. benchmarks/fit_ranker.py writes them."""
+    weights: dict[str, dict[str, float]] = json.loads(
+        resources.files(__package__).joinpath("weights.json").read_bytes()
+    )
+    return weights
+
+
+def rank(features: Features) -> Ranking:
+    by_reason = _weights(tuple(features))
+    parts = by_reason @ np.array(list(features.values()), np.float32)
+    return Ranking(parts.sum(0), parts[:-1])
+
+
+@lru_cache(maxsize=64)
+def _weights(names: tuple[str, ...]) -> NDArray[Any]:
+    """A row for each reason, and a last one for what is no reason to show, such as length."""
+    weights = fitted()["meaning" if "meaning.turn" in names else "words"]
+    rows: list[str] = [*_REASONS, "prior"]
+    matrix = np.zeros((len(rows), len(names)), np.float32)
+    for column, name in enumerate(names):
+        matrix[rows.index(name.partition(".")[0]), column] = weights.get(name, 0.0)
+    return matrix
+
+
+@cache
+def _named(*indices: int) -> tuple[Reason, ...]:
+    return tuple(_REASONS[index] for index in indices if index >= 0)

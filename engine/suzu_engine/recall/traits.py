@@ -1,0 +1,100 @@
+"""What ranking knows about a message without reading it: worked out once, when it is indexed."""
+
+import re
+import zlib
+from collections import Counter
+from datetime import date, tzinfo
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from suzu_engine.store.messages import Message
+from suzu_engine.text.times import Period, find_periods
+from suzu_engine.text.tokens import is_chinese, terms
+
+TRAIT = np.dtype(
+    [
+        ("end", "<i8"),  # where its term codes end; they start at the end of the message before
+        ("identity", "<u8"),  # as in the catalog, to notice an index that belongs to another archive
+        ("day", "<i4"),  # ordinal of the day said, in the user's zone; 0 if unknown
+        ("first", "<i4"),  # ordinals of the period that it mentions; 0 if none
+        ("last", "<i4"),
+        ("note", "S24"),  # that period as a date, if the message does not spell it out
+        ("novelty", "<f4"),  # share of its terms that the messages just before it lack
+        ("flags", "<u4"),
+        ("content", "<u4"),  # checksum of its speaker and text, to drop repeats
+        ("breaks", "<i4"),  # line breaks, which cost a character more when shown
+    ],
+    align=True,
+)
+QUESTION, FIRST_PERSON, SECOND_PERSON, NUMBER, NAME, CHINESE = (1 << bit for bit in range(6))
+
+_PATTERNS = {
+    QUESTION: re.compile(r"[?？]|[吗呢][\s。！!~]*$"),
+    FIRST_PERSON: re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b|我"),
+    SECOND_PERSON: re.compile(r"\b[Yy]our?\b|[你您]"),
+    NUMBER: re.compile(
+        r"\d|[两二三四五六七八九十百千万半]|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|dozen|hundred)\b"
+    ),
+    NAME: re.compile(r"[a-z] [A-Z][a-z]|[\"“《「]|[叫姓]"),
+}
+_LONG = 400
+_MOST_REPEATS = 3
+_DATED_CHARACTERS = 20_000
+_LONGEST_MENTION_DAYS = 366
+
+
+class Description(NamedTuple):
+    terms: list[str]
+    dates: list[str]
+    """Terms for when it was said and for when it speaks of."""
+    row: tuple[Any, ...]
+    """Its `TRAIT`, from `day` on."""
+
+
+NOTHING = Description([], [], (0, 0, 0, b"", 0.0, 0, 0, 0))
+
+
+def code(term: str) -> int:
+    return zlib.crc32(term.encode())
+
+
+def describe(message: Message, zone: tzinfo) -> Description:
+    text = message.text
+    found = terms(text)
+    if len(found) > _LONG:  # BM25 hardly rises after a few repeats, and each one costs every search that meets it.
+        found = [term for term, count in Counter(found).items() for _ in range(min(count, _MOST_REPEATS))]
+    flags = sum(flag for flag, pattern in _PATTERNS.items() if pattern.search(text)) + CHINESE * is_chinese(text)
+    shape = flags, code(f"{message.role} {message.speaker} {text}"), text.count("\n")
+    if not message.time:
+        return Description(found, [], (0, 0, 0, b"", 0.0, *shape))
+    said = message.time.astimezone(zone)
+    day = said.date()
+    dates = [day_term(day), month_term(day)]
+    first, last, note = 0, 0, b""
+    if period := _mention(find_periods(text[:_DATED_CHARACTERS], said), day):
+        assert period.start and period.end
+        first, last = period.start.toordinal(), period.end.toordinal()
+        dates += [day_term(period.start), month_term(period.start)]
+        if period.kind != "vague" and not re.search(r"\d{4}|\d\s*[月/.-]\s*\d", text[slice(*period.span)]):
+            note = period.label.encode()
+    return Description(found, dates, (day.toordinal(), first, last, note, 0.0, *shape))
+
+
+def day_term(day: date) -> str:
+    return f"@{day.toordinal()}"
+
+
+def month_term(day: date) -> str:
+    return f"@{day.year}-{day.month}"
+
+
+def _mention(periods: list[Period], said: date) -> Period | None:
+    """The narrowest period that a message speaks of, other than its own day."""
+    lengths = {
+        (period.end - period.start).days: period
+        for period in reversed(periods)
+        if period.start and period.end and not period.negated and (period.start, period.end) != (said, said)
+    }
+    shortest = min(lengths, default=None)
+    return lengths[shortest] if shortest is not None and shortest <= _LONGEST_MENTION_DAYS else None
