@@ -126,11 +126,14 @@ NO_DATES = """
 may I ask what we sat on | May I come in? | this may help | 5 may be enough | we march on | the sun is out
 April told June about it | I fall asleep | I use Spring Boot | the fall of Rome | I love swimming in summer
 every Friday | on Fridays | I usually run on Monday | my last year at school | the next day he left | one of these days
-it will last two weeks | I read it in two days | in 2000 words | port 2023 | it costs $2020 | an easter egg | the 3rd floor
+it will last two weeks | I read it in two days | in 2000 words | port 2023 | it costs $2020 | an easter egg
+the 3rd floor
 v2024.3.5 | version 2024.3.5 | certifi 2024.2.2 | 1.2.3 | 10.0.19.2024 | ORD-2024-03-05 | logs/2024-03-05.txt | 3/4/2024
 2024-13-45 | 2月30日 | 138-2024-0305 | 1920x1080 | an h1 tag | Q1: why? | 3/4 cup | 版本2024.3.5 | 升级到 2024.1.2
-有一点担心 | 十分开心 | 有一天他来了 | 坐3号线 | 5号楼 | 我是3号 | 人民路18号 | 一周一次 | 每周五开会 | 每个月15号发工资
-十月怀胎 | 我喜欢五月天 | 我喜欢夏天 | 离家最近的店 | 看一下周围 | 然后天黑了 | 后天的努力 | 不过年轻人 | 学了三年 | 三个月
+有一点担心 | 十分开心 | 有一天他来了 | 坐3号线 | 5号楼 | 我是3号 | 人民路18号 | 一周一次 | 每周五开会
+每个月15号发工资
+十月怀胎 | 我喜欢五月天 | 我喜欢夏天 | 离家最近的店 | 看一下周围 | 然后天黑了 | 后天的努力 | 不过年轻人
+学了三年 | 三个月
 睡觉之前 | 目前天气不错 | 提前两天 | 一五一十 | 第一天上班 | 十一个人 | 工作了23年 | 这个月饼 | 三年级 | 90年代 | 前三天免费
 """
 

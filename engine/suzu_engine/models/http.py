@@ -125,21 +125,24 @@ def _exchange(url: str, content: bytes, key: str, seconds: float, service: str, 
         raise ServiceError("reply", service, "not JSON") from None
 
 
+def classify(status: int, text: str) -> Failure:
+    """What a refusal means, from its HTTP status (0 if unknown) and what it says."""
+    if status == 402 or _NO_BALANCE.search(text):
+        return "balance"
+    if status in (401, 403):
+        return "key"
+    if status == 429:
+        return "rate"
+    if status >= 500 or status == 408:
+        return "server"
+    if _MODERATED.search(text):
+        return "content"
+    return "size" if status == 413 or _TOO_LARGE.search(text) else "request"
+
+
 def _refusal(response: "httpx.Response", body: str, key: str, service: str) -> ServiceError:
     status = response.status_code
-    kind: Failure = "request"
-    if status == 402 or _NO_BALANCE.search(body):
-        kind = "balance"
-    elif status in (401, 403):
-        kind = "key"
-    elif status == 429:
-        kind = "rate"
-    elif status >= 500 or status == 408:
-        kind = "server"
-    elif _MODERATED.search(body):
-        kind = "content"
-    elif status == 413 or _TOO_LARGE.search(body):
-        kind = "size"
+    kind = classify(status, body)
     # A refused key is often quoted back in part, which no masking could recognise.
     reason = "" if kind == "key" else _shown(_reason(body), key)
     wait = response.headers.get("Retry-After", "")

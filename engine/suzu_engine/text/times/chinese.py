@@ -38,8 +38,14 @@ RULES = Rules()
 rule = RULES.add
 
 # One character for one, so that spans hold; a general converter promises neither that nor a quick import.
-TRADITIONAL = "後週禮個號兩幾這來過節時間陣從開當現會將準備計劃經剛離農曆陰臘慶聖誕萬雙婦兒親師陽復勞動夥歲頭別說氣線樓點長輕齡紀級報圍邊約"
-SIMPLIFIED = "后周礼个号两几这来过节时间阵从开当现会将准备计划经刚离农历阴腊庆圣诞万双妇儿亲师阳复劳动伙岁头别说气线楼点长轻龄纪级报围边约"
+TRADITIONAL = (
+    "後週禮個號兩幾這來過節時間陣從開當現會將準備計劃經剛離農曆陰臘慶聖"
+    "誕萬雙婦兒親師陽復勞動夥歲頭別說氣線樓點長輕齡紀級報圍邊約"
+)
+SIMPLIFIED = (
+    "后周礼个号两几这来过节时间阵从开当现会将准备计划经刚离农历阴腊庆圣"
+    "诞万双妇儿亲师阳复劳动伙岁头别说气线楼点长轻龄纪级报围边约"
+)
 
 _DIGITS = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _UNITS: dict[str, Precision] = {"天": "day", "日": "day", "月": "month", "季度": "season", "年": "year"}
@@ -148,7 +154,8 @@ def _lunar_day(found: Match[str], today: date) -> Part | None:
 
 @rule(
     "月",
-    rf"{_START}(?<![a-z])(?:(?P<first>{_MONTH}){_TO})?(?P<last>{_MONTH}) ?月份?(?!怀胎|天(?![气天])|[一两][次回]|[饼亮薪租供卡])",
+    rf"{_START}(?<![a-z])(?:(?P<first>{_MONTH}){_TO})?(?P<last>{_MONTH}) ?月份?"
+    "(?!怀胎|天(?![气天])|[一两][次回]|[饼亮薪租供卡])",
 )
 def _month(found: Match[str], today: date) -> Part:
     last = _number(found["last"])
@@ -162,7 +169,7 @@ def _dotted_day(found: Match[str], today: date) -> Part:
 
 
 @rule("号日", f"{_START}(?P<first>{_DAY})(?:{_TO}(?P<last>{_DAY}))? ?[号日](?![线楼馆院门房床厅口位机车桌选电码游])")
-@rule("月", rf"(?<=月)(?P<first>[0-3]?\d|[二三]?十[一二三四五六七八九]?)(?P<last>)(?=$|[,。 、那的去要是到就我])")
+@rule("月", r"(?<=月)(?P<first>[0-3]?\d|[二三]?十[一二三四五六七八九]?)(?P<last>)(?=$|[,。 、那的去要是到就我])")
 def _day(found: Match[str], today: date) -> Part:
     # 3号 is as often a house or a player, so alone it needs a word that only a day takes.
     dated = compiled("那天|当天|早上|[上中下]午|晚上|[之以]?前(?![面锋台排])|要|去|出发|考|交|发工资|截止|放假|开始")

@@ -71,7 +71,8 @@ _STEP = r"(?P<step>this past|this coming|last|this|next)"
 _UNIT = rf"(?P<unit>{'|'.join(_UNITS)})s?\b"
 _AMOUNT = (
     rf"(?<![\d.,])(?P<count>half an?|(?:a )?couple(?: of)?|(?:a )?few|several|some|many|an?|\d{{1,3}}(?:\.5)?"
-    rf"|{_any(_TENS)}(?:[- ]{_any(_NUMBERS)})?|{_any(_NUMBERS)})(?P<half> and a half)? {_UNIT}(?P<half_more> and a half)?"
+    rf"|{_any(_TENS)}(?:[- ]{_any(_NUMBERS)})?|{_any(_NUMBERS)})"
+    rf"(?P<half> and a half)? {_UNIT}(?P<half_more> and a half)?"
 )
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _TO = r" ?[~–—-] ?| (?:to|through|thru|until|till) "
@@ -200,7 +201,8 @@ def _near_unit(found: Match[str], today: date) -> Period:
 
 @rule(
     "last next",
-    r"\b(?:the )?(?P<unit>night|week|month|year) (?:(?P<back>before last)|after next)\b(?! (?:week|month|year))",
+    r"\b(?:the )?(?P<unit>night|week|month|year) (?:(?P<back>before last)|after next)\b"
+    r"(?! (?:week|month|year))",
 )
 def _beyond_near_unit(found: Match[str], today: date) -> Period:
     return whole(_UNITS[found["unit"].lower()][0], today, -2 if found["back"] else 2)
@@ -279,7 +281,8 @@ def _year_share_code(found: Match[str], today: date) -> Part:
 
 @rule(
     "early mid late beginning start middle end",
-    r"\b(?:the )?(?P<third>early|mid|late|(?:beginning|start|middle|end)(?= of ))\b(?: of (?:the )?(?P<unit>week|month|year)\b)?",
+    r"\b(?:the )?(?P<third>early|mid|late|(?:beginning|start|middle|end)(?= of ))\b"
+    r"(?: of (?:the )?(?P<unit>week|month|year)\b)?",
 )
 def _third(found: Match[str], today: date) -> Part:
     third = {"ear": 0, "beg": 0, "sta": 0, "mid": 1}.get(found["third"][:3].lower(), 2)
@@ -347,7 +350,8 @@ def _latest(found: Match[str], today: date) -> Period:
 
 @rule(
     "previously formerly past ago",
-    r"\b(?:previously|formerly|in the past(?! \w+ (?:day|week|month|year)| (?:day|week|month|year|fortnight|decade|couple))|(?:a )?long (?:time )?ago)\b",
+    r"\b(?:previously|formerly|in the past(?! (?:\w+ ){0,2}(?:day|week|month|year|fortnight|decade))"
+    r"|(?:a )?long (?:time )?ago)\b",
 )
 def _earlier(found: Match[str], today: date) -> Period:
     return Period(None, None, kind="earlier")
@@ -382,8 +386,12 @@ PHRASING = Phrasing(
     shift=_shift,
     past=(
         r"\b(?:was|were|did|had|went|got|saw|met|took|came|made|said|told|bought|left|ate|ran|won|lost|felt|found|spent"
-        r"|began|gave|flew|drove|wrote|since|been|(?!need|planned|scheduled|booked|excited)[a-z]{2,12}[^e\W]ed)(?:n't)?\b"
+        r"|began|gave|flew|drove|wrote|since|been"
+        r"|(?!need|planned|scheduled|booked|excited)[a-z]{2,12}[^e\W]ed)(?:n't)?\b"
     ),
-    future=r"\b(?:will|won't|going to|gonna|plan(?:s|ning|ned)?|scheduled|booked|due|by|until|let's|see you|wait|need to)\b|'ll\b|'(?:m|re) \w+ing\b",
+    future=(
+        r"\b(?:will|won't|going to|gonna|plan(?:s|ning|ned)?|scheduled|booked|due|by|until|let's|see you|wait|need to)\b"
+        r"|'ll\b|'(?:m|re) \w+ing\b"
+    ),
     habit=r"\b(?:every|each|usually|always|often|normally)\b",
 )

@@ -182,7 +182,7 @@ class Phrasing(NamedTuple):
 
 
 class Shift(NamedTuple):
-    count: float
+    amount: float
     """Negative for before."""
     unit: Precision | int
     """A number is a weekday."""

@@ -59,7 +59,8 @@ class Period(NamedTuple):
 
         outside = np.maximum((self.start or date.min).toordinal() - days, days - (self.end or date.max).toordinal())
         score = outside > 0 if self.negated else np.clip(1 - outside / (self.tolerance + 1), 0, 1)
-        return np.nan_to_num(score.astype(float))
+        scores: NDArray[Any] = np.nan_to_num(score.astype(float))
+        return scores
 
 
 def bounds(period: Period) -> tuple[date, date]:

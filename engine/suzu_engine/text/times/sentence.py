@@ -203,7 +203,7 @@ def _candidates(phrase: Phrase, near: date) -> list[Period]:
 
 def _shifted(period: Period, shift: Shift) -> Period:
     start, end = bounds(period)
-    edge, count, unit = start if shift.count < 0 else end, shift.count, shift.unit
+    edge, count, unit = start if shift.amount < 0 else end, shift.amount, shift.unit
     if isinstance(unit, int):
         return on_weekday(edge - timedelta(7) if count < 0 else edge + timedelta(1), unit)
     if count == int(count) and (unit == "day" or unit == period.precision):
