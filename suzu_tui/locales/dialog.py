@@ -1,0 +1,25 @@
+from suzu_tui.locales import Strings
+
+STRINGS: Strings = {
+    "cancel": ("Cancel", "取消"),
+    "close": ("Close", "关闭"),
+    "yes": ("Go ahead", "确认"),
+    "no": ("No", "不"),
+    "other_button": ("The other button", "切换按钮"),
+    "scroll_down": ("Scroll the preview down", "向下滚动预览"),
+    "scroll_up": ("Scroll the preview up", "向上滚动预览"),
+    "copy": ("Copy", "复制"),
+    "save": ("Save", "保存"),
+    "next_field": ("Next field", "下一项"),
+    "previous_field": ("Previous field", "上一项"),
+    "next_choice": ("Change", "切换"),
+    "previous_choice": ("Change back", "反向切换"),
+    "pick": ("Choose", "选择"),
+    "next_option": ("Next option", "下一个选项"),
+    "previous_option": ("Previous option", "上一个选项"),
+    "type_to_find": ("Type to find", "输入以查找"),
+    "no_match": ("Nothing matches.", "没有匹配项。"),
+    "working": ("Working…", "正在处理…"),
+    "stopping": ("Stopping…", "正在停止…"),
+    "stopped": ("Stopped. What was finished is kept.", "已停止，已完成的部分会保留。"),
+}

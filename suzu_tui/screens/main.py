@@ -1,0 +1,292 @@
+"""The main screen: the sessions beside one of the seven tabs, between two bars."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container, Horizontal
+from textual.screen import Screen
+
+from suzu_engine.store.settings import Settings
+from suzu_tui.calls import Calls
+from suzu_tui.keys import bind
+from suzu_tui.locales import language, t
+from suzu_tui.screens.commands import help_screen, palette
+from suzu_tui.tabs import TABS, tab_class
+from suzu_tui.tabs.base import Tab
+from suzu_tui.widgets.bars import KeyBar
+from suzu_tui.widgets.header import TabBar, TitleBar
+from suzu_tui.widgets.sessions import SessionsPane
+from suzu_tui.widgets.welcome import Welcome
+
+if TYPE_CHECKING:
+    from suzu_engine.facade.capture import Health
+    from suzu_engine.facade.sessions import SessionStatus
+
+_SIDEBAR_FROM = 116  # Columns. Below this the sessions are a drawer, so that a tab always has 80.
+
+
+class Profile(NamedTuple):
+    settings: Settings
+    sessions: list[SessionStatus]
+    health: Health
+
+
+class MainScreen(Calls, Screen[None]):
+    AUTO_FOCUS = ""
+    ALLOW_IN_MAXIMIZED_VIEW = "KeyBar"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("app.sessions", "0"),
+        *(bind(f"app.{name}", str(number), f"tab('{name}')") for number, name in enumerate(TABS, 1)),
+        bind("app.next_tab", "]", "turn_tab(1)"),
+        bind("app.previous_tab", "[", "turn_tab(-1)"),
+        bind("app.next_session", "}", "turn_session(1)"),
+        bind("app.previous_session", "{", "turn_session(-1)"),
+        bind("app.sidebar", "ctrl+b"),
+        bind("app.enlarge", "+,f10"),
+        bind("app.import", "I"),
+        bind("app.forget", "X"),
+        bind("app.orphans", ""),
+        bind("app.switch", ""),
+        bind("app.master", ""),
+        bind("app.language", ""),
+        bind("app.theme", ""),
+        bind("app.ascii", ""),
+        bind("app.palette", ":,ctrl+p", show=True),
+        bind("app.help", "?,f1", show=True),
+        bind("app.quit", "q", "app.quit"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.profile: Profile | None = None
+        self.session = ""
+        self.tab_name = TABS[0]
+        self.tabs: dict[str, Tab[Any]] = {}
+        self._sidebar_wanted = True
+        self._wanted_ref = ""
+        self._came_from = ""
+
+    @property
+    def status(self) -> SessionStatus | None:
+        """The current session's."""
+        return next((each for each in self.profile.sessions if each.id == self.session), None) if self.profile else None
+
+    @property
+    def tab(self) -> Tab[Any] | None:
+        """The one in view."""
+        tab = self.tabs.get(self.tab_name)
+        return tab if tab and tab.display else None
+
+    def compose(self) -> ComposeResult:
+        self._title, self._tab_bar, self._keys = TitleBar(), TabBar(), KeyBar()
+        self.sessions, self._welcome = SessionsPane(), Welcome()
+        self._stage = Container(self._welcome, id="stage")
+        yield self._title
+        yield self._tab_bar
+        yield Horizontal(self.sessions, self._stage, id="body")
+        yield self._keys
+
+    def on_mount(self) -> None:
+        self._place_sidebar()
+        self._draw_bars()
+        self.call_after_refresh(self.reload)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._place_sidebar()
+        self._draw_bars()
+
+    def reload(self) -> None:
+        self.fetch("profile", self._read, self._loaded)
+
+    def rebuild(self) -> None:
+        """Make every widget again, in another language or with other glyphs."""
+        self.call_next(self._rebuild)
+
+    def tell(self, text: str) -> None:
+        self._keys.flash(text)
+
+    def open_session(self, session: str) -> None:
+        if session != self.session:
+            self.session = session
+            self.sessions.select(session)
+            self._draw_bars()
+            self._show_tab()
+
+    def open_tab(self, name: str, ref: str = "") -> None:
+        self._came_from = self.tab_name if ref and name != self.tab_name else ""
+        self.tab_name, self._wanted_ref = name, ref
+        if self.maximized:
+            self.minimize()
+        self.sessions.close_drawer()
+        self._draw_bars()
+        self._show_tab(focus=True)
+
+    def forget(self, session: str, refs: tuple[str, ...] = ()) -> None:
+        """Ask what to erase, or preview erasing these messages and memories."""
+        from suzu_tui.screens.forget import ForgetDialog
+
+        self._change_through(ForgetDialog(session, refs=refs))
+
+    def go_back(self) -> bool:
+        """To the tab from which a jump led here, if one did."""
+        if name := self._came_from:
+            self.open_tab(name)
+        return bool(name)
+
+    async def run_on_tab(self, name: str, action: str) -> None:
+        self.open_tab(name)
+        if self.tab:
+            await self.app.run_action(action, self.tab)
+
+    def focus_stage(self) -> None:
+        if self.tab:
+            self.tab.take_focus()
+        else:
+            self.set_focus(self._welcome if self._welcome.display else None)
+
+    def action_tab(self, name: str) -> None:
+        self.open_tab(name)
+
+    def action_turn_tab(self, step: int) -> None:
+        self.open_tab(TABS[(TABS.index(self.tab_name) + step) % len(TABS)])
+
+    def action_turn_session(self, step: int) -> None:
+        self.sessions.rows.action_step(step)
+
+    def action_sessions(self) -> None:
+        if self.maximized:
+            self.minimize()
+        if self.sessions.has_focus_within:
+            self.sessions.action_leave()
+        else:
+            self.sessions.enter()
+
+    def action_sidebar(self) -> None:
+        if self.size.width < _SIDEBAR_FROM:
+            self.action_sessions()
+            return
+        self._sidebar_wanted = not self._sidebar_wanted
+        self._place_sidebar()
+        self.sessions.action_leave()
+
+    def action_enlarge(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.focused:
+            panes = (node for node in self.focused.ancestors_with_self if node.has_class("pane"))
+            self.maximize(next(panes, self.focused), container=False)  # type: ignore[arg-type]
+
+    def action_switch(self) -> None:
+        if (status := self.status) is None:
+            return
+        sessions = self.engine.sessions
+        said = t("sessions.now_off" if status.enabled else "sessions.now_on")
+        self.act(partial(sessions.disable if status.enabled else sessions.enable, status.id), lambda _: self.tell(said))
+
+    def action_master(self) -> None:
+        wanted = not self.workbench.settings.enabled
+        said = t("sessions.resumed" if wanted else "sessions.paused")
+        self.act(lambda: self.engine.config.set({"enabled": wanted}), lambda _: self.tell(said))
+
+    def action_import(self) -> None:
+        from suzu_tui.screens.importing import ImportDialog
+
+        self._change_through(ImportDialog(self.session))
+
+    def action_forget(self) -> None:
+        if self.session:
+            self.forget(self.session)
+
+    def action_orphans(self) -> None:
+        from suzu_tui.screens.orphans import OrphansDialog
+
+        self._change_through(OrphansDialog())
+
+    def action_language(self) -> None:
+        self.workbench.change_look({"language": "en" if language() == "zh" else "zh"})
+
+    def action_theme(self) -> None:
+        self.workbench.change_look({"theme": "light" if self.workbench.settings.theme == "dark" else "dark"})
+
+    def action_ascii(self) -> None:
+        self.workbench.change_look({"ascii": not self.workbench.settings.ascii})
+
+    def action_palette(self) -> None:
+        self.app.push_screen(palette(self), lambda run: run() if run else None)
+
+    def action_help(self) -> None:
+        self.app.push_screen(help_screen(self))
+
+    @on(SessionsPane.Chosen)
+    def _session_chosen(self, event: SessionsPane.Chosen) -> None:
+        self.open_session(event.session)
+
+    def _change_through(self, dialog: Screen[Any]) -> None:
+        self.engine.store.folder.require_writable()
+        self.app.push_screen(dialog, lambda _: self.reload())
+
+    def _read(self) -> Profile:
+        return Profile(self.engine.config.current(), self.engine.sessions.all(), self.engine.capture.health())
+
+    def _loaded(self, profile: Profile) -> None:
+        before, self.profile = self.profile, profile
+        self.workbench.adopt(profile.settings)
+        if profile.health.waiting and not profile.health.engine_running:
+            self.fetch("drain", self.engine.capture.drain, lambda gained: gained and self.reload())
+        if profile != before:
+            if self.status is None:
+                self.session = next(
+                    (each.id for each in sorted(profile.sessions, key=lambda each: not each.stored)), ""
+                )
+            self.sessions.show(profile.sessions, self.session)
+            self._draw_bars()
+        self._show_tab()
+
+    def _show_tab(self, *, focus: bool = False) -> None:
+        """Bring the current tab into view and up to date."""
+        name, status = self.tab_name, self.status
+        if self.profile is None:
+            return
+        if (tab := self.tabs.get(name)) is None:
+            self.fetch("import", lambda: tab_class(name), lambda kind: self.call_next(self._add_tab, name, kind, focus))
+            return
+        wanted = tab if not tab.NEEDS_SESSION or (status and status.stored) else self._welcome
+        swapped = not wanted.display
+        if swapped:
+            for child in self._stage.children:
+                child.display = child is wanted
+        if wanted is tab:
+            ref, self._wanted_ref = self._wanted_ref, ""
+            tab.open(self.session, ref)
+        else:
+            self._welcome.explain(status)
+        if focus or (swapped and not self.sessions.has_focus_within):
+            self.focus_stage()
+
+    async def _add_tab(self, name: str, kind: type[Tab[Any]], focus: bool) -> None:
+        if name not in self.tabs:
+            tab = kind(name)
+            tab.display = False
+            await self._stage.mount(tab)
+            self.tabs[name] = tab
+        self._show_tab(focus=focus)
+
+    async def _rebuild(self) -> None:
+        profile, self.profile = self.profile, None
+        self.tabs.clear()
+        await self.recompose()
+        self._place_sidebar()
+        if profile:
+            self._loaded(profile)
+
+    def _place_sidebar(self) -> None:
+        self.sessions.set_drawer(not self._sidebar_wanted or self.app.size.width < _SIDEBAR_FROM)
+
+    def _draw_bars(self) -> None:
+        self._title.describe(self.status, self.profile.health if self.profile else None)
+        self._tab_bar.mark(self.tab_name, self.status)

@@ -1,0 +1,317 @@
+"""How things stand for a session: its backlog, spend and failures, and the jobs that deal with them."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+
+from suzu_engine.custody.reports import Verdict
+from suzu_engine.errors import Cancelled
+from suzu_engine.facade.capture import Health
+from suzu_engine.facade.sessions import SessionStatus
+from suzu_engine.knowledge.memory import Memory
+from suzu_engine.maintenance.reports import DaySpend, Estimate, Failure, Outcome, Status
+from suzu_engine.store.store import Progress
+from suzu_tui import formats
+from suzu_tui.charts import meter
+from suzu_tui.keys import bind
+from suzu_tui.locales import has, t
+from suzu_tui.screens.dialogs import Reader
+from suzu_tui.screens.form import Entry, Form
+from suzu_tui.tabs.base import Tab
+from suzu_tui.text import fit, labelled, prose, safe, spread
+from suzu_tui.widgets.chart import DayChart
+from suzu_tui.widgets.rows import RowList
+from suzu_tui.widgets.sessions import lamp
+from suzu_tui.widgets.text_pane import Block, TextPane
+
+_DAYS = 60
+_LATEST = 100
+_LABEL = 11
+
+
+class Standing(NamedTuple):
+    session: SessionStatus
+    health: Health
+    maintenance: Status
+    spend: list[DaySpend]
+    activity: dict[date, int]
+    latest: list[Memory]
+
+
+class OverviewTab(Tab[Standing]):
+    DEFAULT_CSS = """
+    OverviewTab #top { height: 13; }
+    OverviewTab #maintenance { width: 3fr; }
+    OverviewTab #counts { width: 2fr; }
+    OverviewTab #charts { height: 1fr; max-height: 14; }
+    OverviewTab DayChart { width: 1fr; height: 1fr; }
+    OverviewTab.-short #latest { display: none; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("overview.maintain", "m", show=True),
+        bind("overview.cancel", "c", show=True),
+        bind("overview.retry", "r", show=True),
+        bind("overview.skip", "s", show=True),
+        bind("overview.switch", "space", "screen.switch", show=True),
+        bind("overview.backup", "b", show=True),
+        bind("overview.export", "e", show=True),
+        bind("overview.verify", "v"),
+    ]
+    ANYWHERE = ("overview.maintain", "overview.backup", "overview.export", "overview.verify")
+
+    def compose(self) -> ComposeResult:
+        self._maintenance = TextPane(id="maintenance", classes="pane main")
+        self._counts = TextPane(id="counts", classes="pane")
+        self._activity = DayChart(t("overview.activity"), t("overview.no_activity"), "$primary", id="activity")
+        self._spend = DayChart(t("overview.spend"), t("overview.no_spend"), "$secondary", id="spend")
+        self._latest: RowList[Memory] = RowList(
+            self._draw_memory, key=lambda memory: memory.id, id="latest", classes="pane"
+        )
+        self._latest.empty = prose(t("overview.no_memories"), "$muted")
+        for pane in (self._maintenance, self._counts, self._latest):
+            pane.border_title = Content(t(f"overview.{pane.id}"))
+        yield Horizontal(self._maintenance, self._counts, id="top")
+        yield Horizontal(self._activity, self._spend, id="charts")
+        yield self._latest
+
+    def load(self, session: str) -> Standing:
+        engine = self.engine
+        memories = engine.memories.find(session)
+        return Standing(
+            engine.sessions.status(session),
+            engine.capture.health(),
+            engine.maintenance.status(session),
+            engine.maintenance.spend(_DAYS),
+            engine.transcript.activity(session, _DAYS),
+            [memory for memory in memories if memory.is_claim][:_LATEST],
+        )
+
+    def show(self, data: Standing) -> None:
+        self._maintenance.show(*self._maintenance_lines(data), keep_place=True)
+        self._counts.show(*self._count_lines(data), keep_place=True)
+        self._activity.show(data.activity)
+        self._spend.show({day.day: day.total for day in data.spend})
+        cost = sum(day.cost for day in data.spend)
+        self._spend.border_subtitle = (
+            Content(t("overview.cost_of_days", cost=formats.dollars(cost), n=_DAYS)) if cost else None
+        )
+        self._latest.set_items(data.latest)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        status = self.data.maintenance if self.data else None
+        if action in ("retry", "skip"):
+            return bool(status and not status.job and (status.stuck or status.set_aside))
+        return {"cancel": bool(status and status.job), "maintain": not (status and status.job)}.get(action, True)
+
+    def action_maintain(self) -> None:
+        self.engine.store.folder.require_writable()
+        session = self.session
+        self.fetch("estimate", lambda: self.engine.maintenance.estimate(session), self._offer)
+
+    def action_cancel(self) -> None:
+        self.act(
+            partial(self.engine.maintenance.cancel, self.session), lambda _: self.workbench.tell(t("dialog.stopping"))
+        )
+
+    def action_retry(self) -> None:
+        session, positions = self.session, self._troubled()
+        self._run(lambda progress: self.engine.maintenance.retry(session, positions(), progress))
+
+    def action_skip(self) -> None:
+        session, positions = self.session, self._troubled()
+        skip = partial(
+            self.act,
+            lambda: self.engine.maintenance.skip(session, positions()),
+            lambda _: self.workbench.tell(t("overview.skipped")),
+        )
+        self.workbench.confirm(
+            t("overview.skip.help"), [t("overview.skip_note")], t("overview.skip"), skip, danger=True
+        )
+
+    def action_backup(self) -> None:
+        def start(values: dict[str, str] | None) -> None:
+            if values is not None:
+                path = Path(values["path"].strip()).expanduser() if values["path"].strip() else None
+                self.workbench.job(
+                    t("overview.backup"),
+                    lambda progress: self.engine.custody.backup(path, progress),
+                    lambda made: self.workbench.notify(
+                        t("overview.backed_up", n=made.sessions, path=made.path), timeout=10
+                    ),
+                )
+
+        self.engine.store.folder.require_writable()
+        entry = Entry("path", t("overview.file"), hint=t("overview.backup_hint"))
+        form = Form(t("overview.backup.help"), [entry], action=t("overview.backup"), note=t("overview.backup_note"))
+        self.app.push_screen(form, start)
+
+    def action_export(self) -> None:
+        session, suffixes = self.session, {"markdown": ".md", "jsonl": ".jsonl", "graphml": ".graphml"}
+
+        def start(values: dict[str, Any] | None) -> None:
+            if values is None:
+                return
+            path = Path(values["path"].strip() or "suzu-export").expanduser().absolute()
+            path = path if path.suffix else path.with_suffix(suffixes[values["format"]])
+            export = partial(
+                self.workbench.job,
+                t("overview.export"),
+                lambda _: self.engine.history.export_to(session, values["format"], path),
+                lambda _: self.workbench.notify(t("overview.exported", path=path), timeout=10),
+            )
+            if path.exists():
+                self.workbench.confirm(
+                    t("overview.export"),
+                    [safe(t("overview.exists", path=path))],
+                    t("overview.replace"),
+                    export,
+                    danger=True,
+                )
+            else:
+                export()
+
+        self.engine.store.folder.require_writable()
+        entries = [
+            Entry("path", t("overview.file"), hint="suzu-export"),
+            Entry("format", t("overview.format"), "markdown", "choice", {name: name for name in suffixes}),
+        ]
+        self.app.push_screen(Form(t("overview.export.help"), entries, action=t("overview.export")), start)
+
+    def action_verify(self) -> None:
+        def checked(verdict: Verdict) -> None:
+            if verdict.ok:
+                self.workbench.tell(t("overview.sound"))
+            else:
+                findings = [safe(f"✗ {finding.place}: {finding.text}") for finding in verdict.findings]
+                self.app.push_screen(Reader(t("overview.verify"), [*findings, "", prose(t("overview.repair"))]))
+
+        self.workbench.job(
+            t("overview.verify"), lambda progress: self.engine.custody.verify(progress=progress), checked
+        )
+
+    @on(RowList.Selected)
+    def _open_memory(self, event: RowList.Selected) -> None:
+        self.workbench.go_to(event.item.id)
+
+    def _troubled(self) -> Callable[[], list[int] | None]:
+        """For a thread to call: the set-aside messages, or None for the stuck batch, which comes first."""
+        session, stuck = self.session, self.data and self.data.maintenance.stuck
+        return lambda: None if stuck else [each.message.position for each in self.engine.memories.set_aside(session)]
+
+    def _offer(self, estimate: Estimate) -> None:
+        if not estimate.messages:
+            self.workbench.tell(t("overview.nothing_pending"))
+            return
+        tokens = t("overview.tokens_in_out", input=estimate.input_tokens, output=estimate.output_tokens)
+        lines = [
+            labelled(
+                t("overview.backlog"), t("overview.batches", n=estimate.messages, batches=estimate.batches), _LABEL
+            ),
+            labelled(t("overview.tokens"), tokens, _LABEL),
+            labelled(t("overview.cost"), t("overview.about", cost=formats.dollars(estimate.cost)), _LABEL),
+            *([labelled(t("overview.cap"), t("overview.days", n=estimate.days), _LABEL)] if estimate.days > 1 else []),
+        ]
+        start = partial(self._run, partial(self.engine.maintenance.run, self.session))
+        note = Content.styled(t("overview.sends"), "$muted")
+        self.workbench.confirm(t("overview.maintain"), [*lines, "", note], t("overview.start"), start)
+
+    def _run(self, work: Callable[[Progress], Outcome]) -> None:
+        """In the background, so that it goes on in any tab or session. Its progress shows in the status."""
+        app = self.workbench
+
+        def progress(done: int, total: int) -> None:
+            if not app.is_running:
+                raise Cancelled(t("dialog.stopped"))
+
+        def finished(outcome: Outcome) -> None:
+            app.notify(t("overview.outcome", n=outcome.messages, memories=outcome.memories, review=outcome.review))
+            app.data_changed()
+
+        def failed(error: Exception) -> None:
+            app.report(error)
+            app.data_changed()
+
+        app.fetch(f"maintain {self.session}", lambda: work(progress), finished, failed)
+        app.tell(t("overview.started"))
+
+    def _maintenance_lines(self, data: Standing) -> Iterator[Block]:
+        status, today = data.maintenance, data.spend[-1]
+        if job := status.job:
+            count = t("overview.running", done=job.done, total=job.total)
+            yield _row("now", Content.styled(count, "bold $primary"))
+            yield lambda width: " " * _LABEL + meter(job.done / max(1, job.total), width - _LABEL)
+        backlog = t("overview.pending", n=status.pending) if status.pending else t("overview.up_to_date")
+        yield _row("backlog", Content.styled(backlog, "bold" if status.pending else "$success"))
+        yield _row("mode", t(f"overview.mode_{status.mode}"))
+        if status.mode == "off_peak":
+            opens = status.next_window and formats.moment(status.next_window, self.workbench.zone)
+            yield _row("window", t("overview.opens", time=opens) if opens else t("overview.open_now"))
+        used, cap = status.spent_today, status.daily_limit
+        spent = t("overview.of_cap" if cap else "overview.no_cap", used=used, cap=cap)
+        yield _row("today", f"{spent} · {formats.dollars(today.cost)}" if today.cost else spent)
+        if cap:
+            style = "$warning" if used >= 0.9 * cap else "$secondary"
+            yield (
+                lambda width: (
+                    " " * _LABEL
+                    + spread(meter(used / cap, width - _LABEL - 5, style), Content(f"{used / cap:.0%}"), width - _LABEL)
+                )
+            )
+        troubles = list(self._troubles(data))
+        yield ""
+        yield from troubles or [_row("failures", Content.styled(t("overview.none"), "$muted"))]
+
+    def _troubles(self, data: Standing) -> Iterator[Block]:
+        status = data.maintenance
+        if failure := status.paused or status.failure:
+            yield _row("failed", self._failure(failure), "bold $error")
+        if status.stuck:
+            yield _row("stuck", prose(t("overview.stuck_note", n=status.attempts)), "bold $error")
+        elif status.paused:
+            yield _row("paused", prose(t("overview.paused_note")), "bold $warning")
+        elif status.held:
+            yield _row("waiting", prose(t("overview.held_note")), "bold $warning")
+        if status.set_aside:
+            yield _row("set_aside", prose(t("overview.set_aside_note", n=status.set_aside)), "bold $warning")
+        for problem in dict.fromkeys(filter(None, (data.session.problem, *data.health.problems))):
+            yield _row("capture", prose(problem), "bold $error")
+
+    def _failure(self, failure: Failure) -> Content:
+        kind = t(f"overview.failure_{failure.kind}") if has(f"overview.failure_{failure.kind}") else ""
+        when = formats.brief_time(failure.time, self.workbench.now())
+        return Content.assemble((f"{when} ", "$muted"), (f"{kind} " if kind else "", "bold"), safe(failure.message))
+
+    def _count_lines(self, data: Standing) -> Iterator[Block]:
+        session, health = data.session, data.health
+        state = "off" if not session.enabled else "on" if self.workbench.settings.enabled else "paused_all"
+        yield _row("memory", lamp(state == "on", t(f"overview.{state}")))
+        yield _row("messages", Content.styled(f"{session.messages:,}", "bold"))
+        yield _row("memories", Content.styled(f"{session.memories:,}", "bold"))
+        yield _row("to_review", Content.styled(f"{session.review:,}", "bold $warning" if session.review else "bold"))
+        yield _row("last", formats.moment(session.last_activity, self.workbench.zone) if session.messages else "—")
+        yield ""
+        dsh = "alive" if health.dsh_running else "stopped" if health.installed else "not_installed"
+        yield labelled("DSH", lamp(health.dsh_running, t(f"overview.{dsh}")), _LABEL)
+        yield _row(
+            "engine", lamp(health.engine_running, t("overview.alive" if health.engine_running else "overview.stopped"))
+        )
+        yield ""
+        yield lambda width: fit(safe(session.id, "$muted", line=True), width)
+
+    def _draw_memory(self, memory: Memory, width: int) -> Content:
+        when = f"{memory.learned.astimezone(self.workbench.zone):%Y-%m-%d}" if memory.learned else " " * 10
+        return Content.assemble(
+            (when, "$muted"), "  ", safe(memory.text, "" if memory.is_current else "$muted strike", line=True)
+        )
+
+
+def _row(name: str, value: Content | str, style: str = "$muted") -> Block:
+    return labelled(t(f"overview.{name}"), value, _LABEL, style)
