@@ -59,7 +59,8 @@ class Archive:
         offsets, present = rows["offset"], rows["present"]
         wanted = [position for position in positions if 0 <= position < len(rows) and present[position]]
         messages = self._log.read(offsets[wanted].tolist())
-        return [found for position, found in zip(wanted, messages, strict=True) if found and found.position == position]
+        pairs = zip(wanted, messages, strict=True)
+        return [message for position, message in pairs if message and message.position == position]
 
     def get(self, position: int) -> Message | None:
         return next(iter(self.read([position])), None)

@@ -78,13 +78,14 @@ class Catalog:
             self._clear()
         rows: list[tuple[Any, ...]] = []
         end = self.end
-        for (offset, end, _), message in in_sequence(self._log.lines(end), attrgetter("record"), len(self.rows)):
+        for line, message in in_sequence(self._log.lines(self.end), attrgetter("record"), len(self.rows)):
+            end = line.end
             if message is None:
                 self.damaged_at_end += 1
                 continue
             self.damaged_at_end = 0
             rows += [_LOST] * (message.position - len(self.rows) - len(rows))
-            rows.append(row_of(offset, message))
+            rows.append(_row(line.offset, message))
             if len(rows) >= _ROWS_AT_ONCE:
                 self._extend(rows, end)
                 rows = []
@@ -144,11 +145,11 @@ class Catalog:
         if len(rows) and rows["offset"].all() and rows["offset"][-1] > 0:
             line = next(self._log.lines(int(rows["offset"][-1])), None)
             last = line.record if line and line.offset == rows["offset"][-1] else None
-            if line and last and last.position == len(rows) - 1 and row_of(0, last)[1] == rows["identity"][-1]:
+            if line and last and last.position == len(rows) - 1 and _row(0, last)[1] == rows["identity"][-1]:
                 self._buffer, self.rows, self.end = buffer, rows, line.end
 
 
-def row_of(offset: int, message: Message) -> tuple[Any, ...]:
+def _row(offset: int, message: Message) -> tuple[Any, ...]:
     return (
         offset,
         digest(message.session, message.id),

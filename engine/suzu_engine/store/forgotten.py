@@ -32,8 +32,13 @@ def speaker_mark(session: str, role: str) -> bytes:
     return mark("speaker", session, role)
 
 
-def title_mark(session: str) -> bytes:
-    return mark("title", session)
+def memory_mark(session: str, memory_id: str) -> bytes:
+    return mark("memory", session, memory_id)
+
+
+def setting_mark(session: str, name: str, revision: int) -> bytes:
+    """Erasing a title or a prompt marks every revision of the session's record up to then."""
+    return mark("setting", session, name, revision)
 
 
 class Forgotten(msgspec.Struct, frozen=True):
@@ -86,10 +91,17 @@ def forgotten_in(folder: DataFolder) -> Forgotten:
     return _read(folder.forgotten, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
 
 
+def memory_is_forgotten(folder: DataFolder, session: str, memory_id: str) -> bool:
+    return memory_mark(session, memory_id) in forgotten_in(folder)
+
+
+def setting_is_forgotten(folder: DataFolder, session: str, name: str) -> bool:
+    """Whether words were ever erased from its `title`, `persona` or `compaction_prompt`."""
+    return setting_mark(session, name, 0) in forgotten_in(folder)
+
+
 def title_is_forgotten(folder: DataFolder, session: str) -> bool:
-    """DSH makes titles from a chat's words, and keeps announcing them after an erasure."""
-    forgotten = forgotten_in(folder)
-    return bool(forgotten) and any(title_mark(kin) in forgotten for kin in _lineage(folder, session))
+    return setting_is_forgotten(folder, session, "title")
 
 
 def without_forgotten(folder: DataFolder, messages: Iterable[Message]) -> Iterator[Message]:

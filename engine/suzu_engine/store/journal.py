@@ -53,20 +53,23 @@ def carry_out(root: Path) -> None:
 def sweep(root: Path) -> None:
     """The caller holds the custody lock. The stage goes last, since it says that a sweep is due."""
     delete_replaced(root)
-    remove(root / STAGE)
+    if not (root / STAGE / JOURNAL).exists():
+        remove(root / STAGE)
 
 
 def delete_replaced(root: Path) -> None:
     """Delete every generation before the live one, with its cache."""
-    for home in (root / "libraries").glob("*"):
-        with suppress(Damaged, NotADirectoryError):
-            current = current_generation(home)
-            if current is None or not (home / current).is_dir():
-                continue
-            for folder in (home, root / "cache" / home.name):
-                for number in generations_in(folder):
-                    if number < int(current):
-                        remove(folder / str(number))
+    live = {}
+    for home in (root / "libraries").glob("*/"):
+        with suppress(Damaged):
+            if (current := current_generation(home)) and (home / current).is_dir():
+                live[home.name] = int(current)
+    # Logs go first: on Windows a cache that another process has mapped cannot go until it lets go.
+    for place in ("libraries", "cache"):
+        for key, current_number in live.items():
+            for number in generations_in(root / place / key):
+                if number < current_number:
+                    remove(root / place / key / str(number))
 
 
 def remove(path: Path) -> None:

@@ -11,7 +11,7 @@ T = TypeVar("T")
 Role = Literal["user", "assistant"]
 
 MAX_MESSAGE_CHARACTERS = 2_000_000
-_MOST_LOST = 1_000_000  # Larger jumps in positions are damaged numbers.
+MOST_LOST = 1_000_000  # Larger jumps in positions are damaged numbers.
 
 
 class Message(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -54,7 +54,7 @@ def in_sequence(
     """
     waiting: list[T] = []
     jump: Message | None = None
-    allowance = _MOST_LOST
+    allowance = MOST_LOST
     for line in lines:
         message = message_of(line)
         if message is not None and not expected <= message.position <= expected + allowance:

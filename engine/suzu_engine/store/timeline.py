@@ -28,7 +28,9 @@ class TimelineBuilder:
 
     def follow(self, rows: NDArray[Any]) -> Timeline:
         known = len(self.timeline.places)
-        if not 0 <= len(rows) - known <= 100 or not all(self._add(rows, position) for position in range(known, len(rows))):
+        if not 0 <= len(rows) - known <= 100 or not all(
+            self._add(rows, position) for position in range(known, len(rows))
+        ):
             self.timeline = self._buffers = _sort(rows)
         return self.timeline
 

@@ -1,0 +1,176 @@
+"""Turning what the user asked to forget into marks, which hold ids alone and can be kept."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from suzu_engine.custody.cascade import HINTS, change_mark, owner, support, version_mark
+from suzu_engine.custody.holdings import Holdings, Logs
+from suzu_engine.custody.phrase import Phrase
+from suzu_engine.custody.scrub import WORDED_SETTINGS, reworded
+from suzu_engine.knowledge.change import Change
+from suzu_engine.knowledge.memory import ASSISTANT, USER, Memory
+from suzu_engine.store.forgotten import Forgotten, memory_mark, message_mark, setting_mark, speaker_mark
+from suzu_engine.store.messages import Message
+from suzu_engine.store.sessions import Session
+
+_REVISIONS = 10_000  # A restored record may claim any revision.
+
+
+@dataclass
+class Wanted:
+    """A Target, with its references looked up."""
+
+    session: str
+    messages: list[tuple[str, str]] = field(default_factory=list)
+    memories: list[tuple[str, str]] = field(default_factory=list)
+    """Both by session and id."""
+    phrases: list[Phrase] = field(default_factory=list)
+    period: tuple[datetime, datetime] | None = None
+    everything: bool = False
+
+    def is_in(self, text: str) -> bool:
+        return any(phrase.is_in(text) for phrase in self.phrases)
+
+    def is_in_bytes(self, data: bytes) -> bool:
+        return any(phrase.is_in_bytes(data) for phrase in self.phrases)
+
+    def covers(self, time: datetime | None) -> bool:
+        if self.everything or not (self.period and time):
+            return self.everything
+        return self.period[0].timestamp() <= time.timestamp() <= self.period[1].timestamp()
+
+
+class Selection:
+    """Words are looked for in the libraries of the session and its forks, and wherever else their records are.
+
+    Words and references name something that should be nowhere, so the copy in a fork's parent goes too. A period or
+    a whole session names a part of one chat, so only the copies that its forks inherited go.
+    """
+
+    def __init__(self, wanted: Wanted, live: Holdings) -> None:
+        self.wanted = wanted
+        self._live = live
+        self._marks = Forgotten()
+        self._new = bytearray()
+        self.family = live.with_forks({wanted.session})
+        self.libraries = {live.sessions[name].library_key for name in self.family}
+        self.sessions = set(self.family)
+        """Those whose records may be marked."""
+        self.damaged: set[str] = set()
+        """Where a damaged line holds the words."""
+        for session, message_id in wanted.messages:
+            self._new += b"".join(message_mark(kin, message_id) for kin in self._upward(session))
+        for session, memory_id in wanted.memories:
+            self._new += b"".join(memory_mark(kin, memory_id) for kin in self._upward(session))
+
+    @property
+    def marks(self) -> Forgotten:
+        if self._new:
+            self._marks, self._new = self._marks.plus(self._new), bytearray()
+        return self._marks
+
+    def search(self, logs: Logs, *, stored: bool) -> int:
+        """Mark what is wanted in a library. Unless it is `stored` here, count the messages that only it has."""
+        wanted = self.wanted
+        if not (wanted.phrases or wanted.period or wanted.everything):
+            return 0
+        whole = logs.key in self.libraries
+        known = None if stored else self.marks
+        found = 0
+        taken = bytearray()
+        for entry, message in logs.messages():
+            if message is None:
+                if whole and (wanted.everything or wanted.is_in_bytes(entry.raw)):
+                    self.damaged.add(logs.place)
+            elif not message.erased and (whole or message.session in self.family) and self._take(message):
+                taken += bytes(message.position - len(taken)) + b"\1"
+                found += known is not None and message_mark(message.session, message.id) not in known
+        self._search_ledger(logs, whole, taken)
+        return found
+
+    def search_uncaptured(self, messages: Iterable[Message]) -> int:
+        """Mark what is wanted among messages that could still be captured, and count those not marked before."""
+        known = self.marks, self._live.forgotten
+        return sum(
+            self._take(message) and all(message_mark(message.session, message.id) not in marks for marks in known)
+            for message in messages
+        )
+
+    def search_session(self, record: Session, erased: Iterable[Message] = ()) -> Session:
+        """Mark a record's title and prompts, and give it back without the words."""
+        if record.id not in self.family and record.library_key not in self.libraries:
+            return record
+        words = {name: getattr(record, name) for name in WORDED_SETTINGS}
+        for phrase in self.wanted.phrases:
+            words = {name: phrase.removed_from(text) for name, text in words.items()}
+        if self.wanted.everything and record.id == self.wanted.session:
+            words = dict.fromkeys(words, "")
+        # A title is often the start of a message.
+        if (title := record.title.rstrip(". …")) and any(title in message.text for message in erased):
+            words["title"] = ""
+        for name in (name for name, text in words.items() if text != getattr(record, name)):
+            oldest = max(record.revision - _REVISIONS, 0)
+            revisions = {0, *range(oldest, record.revision + 1)}
+            self._new += b"".join(setting_mark(record.id, name, revision) for revision in revisions)
+        return reworded(record, words)
+
+    def _take(self, message: Message) -> bool:
+        if message.session == self.wanted.session and self.wanted.covers(message.time):
+            self._new += message_mark(message.session, message.id)
+            return True
+        if message.speaker and self.wanted.is_in(message.speaker):
+            self.sessions.add(message.session)
+            self._new += speaker_mark(message.session, message.role)
+        if found := self.wanted.is_in(message.text):
+            self._new += b"".join(message_mark(kin, message.id) for kin in self._upward(message.session))
+        return found
+
+    def _search_ledger(self, logs: Logs, whole: bool, taken: bytearray) -> None:
+        last: dict[str, tuple[Change, Memory, bool]] = {}
+        for _, raw, change in logs.changes():
+            if change is None:
+                if whole and (self.wanted.everything or self.wanted.is_in_bytes(raw)):
+                    self.damaged.add(logs.place)
+                continue
+            if whole or change.session in self.family:
+                self._search_change(logs.key, change)
+            for memory in change.put:
+                if whole or owner(change, memory) in self.family:
+                    last[memory.id] = change, memory, self._search_version(logs.key, change, memory, taken)
+        for change, memory, matches in last.values():
+            if matches:
+                self._new += b"".join(memory_mark(kin, memory.id) for kin in self._upward(owner(change, memory)))
+            elif self._is_own(change, memory):
+                self._new += memory_mark(self.wanted.session, memory.id)
+
+    def _search_change(self, library: str, change: Change) -> None:
+        texts = (change.reason, *(remark.reason for remark in (*change.skipped, *change.set_aside)))
+        own = change.session == self.wanted.session and self.wanted.covers(change.time)
+        if (own and (self.wanted.everything or not change.mark)) or any(map(self.wanted.is_in, texts)):
+            self._new += change_mark(library, change)
+
+    def _search_version(self, library: str, change: Change, memory: Memory, taken: bytearray) -> bool:
+        if not self.wanted.phrases:
+            return False
+        # A quote goes with its message, unless damage has taken the message first.
+        quotes = (old.quote for old in memory.evidence if taken[old.position : old.position + 1] != b"\1")
+        subject = "" if memory.subject in (USER, ASSISTANT) else memory.subject
+        if matches := any(map(self.wanted.is_in, (memory.text, memory.title, subject, *quotes))):
+            self._new += version_mark(library, change, memory)
+        for name in HINTS:
+            hint = getattr(memory, name)
+            if hint and any(map(self.wanted.is_in, [hint] if isinstance(hint, str) else hint)):
+                self._new += version_mark(library, change, memory, name)
+        return matches
+
+    def _is_own(self, change: Change, memory: Memory) -> bool:
+        """Whether it was entered in the wanted part of the session. What has sources goes or stays with them."""
+        entered = memory.basis == "manual" or not support(memory) if memory.is_claim else memory.by_user
+        in_time = self.wanted.covers(memory.learned or change.time)
+        return entered and in_time and owner(change, memory) == self.wanted.session
+
+    def _upward(self, session: str) -> list[str]:
+        lineage = self._live.lineage(session)
+        self.sessions.update(lineage)
+        return lineage
