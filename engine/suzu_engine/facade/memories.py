@@ -63,14 +63,14 @@ class Memories(Part):
     ) -> list[Memory]:
         """The memories that match, newest first. `text` is a plain substring, in any case.
 
-        Asking for episodes, topics or entities also gives those found without a model.
+        Asking for episodes, topics or entities also gives those found without a model, the best connected first.
         """
         wanted = name_key(text)
         outlined = kind in ("episode", "topic", "entity") and status == "live"
-        memories = self._engine.graph.get(session).memories.values() if outlined else self._ledger(session).all()
+        memories = self._engine.graph.get(session).memories.values() if outlined else self._ledger(session).all()[::-1]
         return [
             memory
-            for memory in reversed(list(memories))
+            for memory in memories
             if kind in (None, memory.kind)
             and category in (None, memory.category)
             and status in (None, memory.status)

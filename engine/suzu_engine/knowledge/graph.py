@@ -5,7 +5,8 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable
 from datetime import date, tzinfo
-from itertools import chain
+from functools import cached_property
+from itertools import chain, islice
 from typing import NamedTuple
 
 import networkx as nx
@@ -31,7 +32,9 @@ class Neighbour(NamedTuple):
 class Cluster(NamedTuple):
     centre: Memory
     members: list[Memory]
-    """The best connected first."""
+    """The most important first."""
+    ties: dict[str, int]
+    """By another cluster's centre: how many nodes point to both."""
 
 
 class KnowledgeGraph:
@@ -47,32 +50,42 @@ class KnowledgeGraph:
             for link in memory.links
             if link.target in self.memories and link.target != memory.id
         )
-        self.degrees: dict[str, int] = dict(self.network.degree)
         self._learned = {
             key: memory.learned.astimezone(zone).date() for key, memory in self.memories.items() if memory.learned
         }
         self.days = sorted(set(self._learned.values()))
         """The days on which something was learned."""
+        degrees = dict(self.network.degree)
+
+        def importance(memory: Memory) -> tuple[bool, bool, int, date]:
+            learned = self._learned.get(memory.id, date.min)
+            return memory.is_current, memory.kind != "episode", degrees[memory.id], learned
+
+        self.memories = {memory.id: memory for memory in sorted(self.memories.values(), key=importance, reverse=True)}
+        """The most important first."""
+        self._ranks = {key: rank for rank, key in enumerate(self.memories)}
+
+    def edge(self, origin: str, neighbour: str) -> Neighbour:
+        outgoing = self.network.has_edge(origin, neighbour)
+        edge = self.network.edges[(origin, neighbour) if outgoing else (neighbour, origin)]
+        return Neighbour(self.memories[neighbour], edge["relation"], outgoing)
 
     def neighbours(self, memory_id: str) -> list[Neighbour]:
-        """What it points to first, then the best connected and the newest."""
-        ways = ((self.network.succ[memory_id], True), (self.network.pred[memory_id], False))
-        found = {
-            key: Neighbour(self.memories[key], edge["relation"], outgoing)
-            for edges, outgoing in ways
-            for key, edge in edges.items()
-        }
-        return sorted(found.values(), key=lambda near: (near.outgoing, *self._importance(near.memory)), reverse=True)
+        """What it points to first, then the most important."""
+        ways = (self.network.succ[memory_id], True), (self.network.pred[memory_id], False)
+        found: dict[str, Neighbour] = {}
+        for edges, outgoing in ways:
+            for key in sorted(edges, key=self._ranks.__getitem__):
+                found.setdefault(key, Neighbour(self.memories[key], edges[key]["relation"], outgoing))
+        return list(found.values())
 
-    def find(self, text: str, limit: int = 50) -> list[Memory]:
-        """Nodes whose words contain the text: exact names first, then other names, then claims."""
+    def find(self, text: str, keep: Filter = bool, limit: int = 50) -> list[Memory]:
+        """Nodes whose words contain the text: an exact name first, then other names, then the rest."""
         wanted = name_key(text)
-        found = [memory for memory in self.memories.values() if wanted in memory.search_key or text == memory.id]
-        found.sort(
-            key=lambda m: (name_key(m.label) == wanted, m.kind in ("entity", "topic"), *self._importance(m)),
-            reverse=True,
-        )
-        return found[:limit]
+        found = [memory for memory, words in self._words if (wanted in words or text == memory.id) and keep(memory)]
+        named = [memory for memory in found if memory.kind in ("entity", "topic")]
+        named.sort(key=lambda memory: name_key(memory.title) != wanted)
+        return [*named, *(memory for memory in found if memory.kind not in ("entity", "topic"))][:limit]
 
     def path(self, start: str, end: str, keep: Filter = bool) -> list[Memory]:
         """A shortest path, or none. Everything is about the user, so a way round that node says more."""
@@ -91,19 +104,20 @@ class KnowledgeGraph:
 
     def clusters(self, keep: Filter = bool, most: int = 24) -> list[Cluster]:
         """The best connected topics and entities, each with the nodes for which it is the most particular."""
-        kept = sorted(filter(keep, self.memories.values()), key=self._importance, reverse=True)
+        kept = {key: memory for key, memory in self.memories.items() if keep(memory)}
         named = [memory for memory in self.memories.values() if memory.kind in ("topic", "entity")]
-        named.sort(key=lambda memory: (memory.basis != "derived", self.degrees[memory.id]), reverse=True)
-        ids = {memory.id for memory in kept}
-        centres: dict[str, list[Memory]] = {}
-        for memory in named:
-            if len(centres) < most and (memory.id in ids or not ids.isdisjoint(self.network.pred[memory.id])):
-                centres[memory.id] = []
-        for memory in kept:
-            if memory.id not in centres and (near := [key for key in self.network.succ[memory.id] if key in centres]):
-                centres[min(near, key=lambda key: (key in (USER, ASSISTANT), self.degrees[key]))].append(memory)
-        clusters = [Cluster(self.memories[key], members) for key, members in centres.items() if members or key in ids]
-        return sorted(clusters, key=lambda cluster: -len(cluster.members)) or [Cluster(m, []) for m in kept[:most]]
+        named.sort(key=lambda memory: memory.basis == "derived" and memory.id != USER)
+        around = ((memory.id, kept.keys() & self.network.pred[memory.id]) for memory in named)
+        centres = dict(islice(((key, near) for key, near in around if near or key in kept), most))
+        taken, clusters = set(centres), []
+        for key in sorted(centres, key=lambda key: (key in (USER, ASSISTANT), len(centres[key]))):
+            members = sorted(centres[key] - taken, key=self._ranks.__getitem__)
+            taken.update(members)
+            ties = {other: len(centres[key] & near) for other, near in centres.items() if other != key}
+            if members:
+                clusters.append(Cluster(self.memories[key], [kept[member] for member in members], ties))
+        clusters.sort(key=lambda cluster: -len(centres[cluster.centre.id]))
+        return clusters or [Cluster(memory, [], {}) for memory in islice(kept.values(), most)]
 
     def known_on(self, memory: Memory, day: date) -> bool:
         return self._learned.get(memory.id, date.min) <= day
@@ -119,8 +133,9 @@ class KnowledgeGraph:
         )
         return day < min(ended, default=memory.end or date.min)
 
-    def _importance(self, memory: Memory) -> tuple[bool, int, date]:
-        return memory.is_current, self.degrees[memory.id], self._learned.get(memory.id, date.min)
+    @cached_property
+    def _words(self) -> list[tuple[Memory, str]]:
+        return [(memory, memory.search_key) for memory in self.memories.values()]
 
 
 class GraphBuilder:

@@ -1,0 +1,236 @@
+"""Walking the graph: where the user is, how they got there, and what they filter by."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+from textual.content import Content
+
+from suzu_engine.knowledge.memory import CATEGORIES, KINDS, Memory
+from suzu_engine.text.display import one_line
+from suzu_tui.formats import day
+from suzu_tui.keys import bind
+from suzu_tui.locales import t
+from suzu_tui.memory_text import labelled
+from suzu_tui.screens.picker import Option, Picker
+from suzu_tui.tabs.base import Tab
+from suzu_tui.tabs.graph.canvas import Canvas
+from suzu_tui.tabs.graph.scenes import Lens, Place, Scene, build_scene
+from suzu_tui.text import prose, safe
+from suzu_tui.widgets.memory_pane import MemoryPane
+
+_CRUMBS = 3
+_TIMELINE = 16
+
+
+class GraphTab(Tab[Scene]):
+    DEFAULT_CSS = """
+    GraphTab Canvas { width: 1fr; height: 1fr; padding: 0 1; }
+    GraphTab MemoryPane { width: 30%; min-width: 34; max-width: 60; }
+    GraphTab.-narrow Canvas { padding: 0; }
+    GraphTab.-narrow MemoryPane { width: 1fr; max-width: 100%; height: 34%; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("graph.back", "escape,backspace", show=True),
+        bind("graph.find", "/", show=True),
+        bind("graph.kind", "f", show=True),
+        bind("graph.category", "c"),
+        bind("graph.path", "p", show=True),
+        bind("graph.earlier", "<,comma", "travel(-1)", show=True),
+        bind("graph.later", ">,full_stop", "travel(1)"),
+        bind("graph.day", "t"),
+        bind("graph.source", "o", show=True),
+        bind("graph.map", "m"),
+        bind("graph.correct", "e"),
+        bind("graph.merge", "M"),
+        bind("graph.split", "S"),
+        bind("graph.undo", "z"),
+        bind("graph.copy", "y"),
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._canvas = Canvas("pane main")
+        self._side = MemoryPane(tab="graph", classes="pane")
+        self._side.border_title = Content(t("graph.detail"))
+        self._trail: list[tuple[Place, str]] = []
+        """The places that were left, each with the node that the cursor was on."""
+        self._place, self._lens, self._cursor = Place(), Lens(), ""
+
+    def compose(self) -> ComposeResult:
+        yield Container(self._canvas, self._side, classes="split")
+
+    def session_changed(self) -> None:
+        self._trail, self._place, self._lens = [], Place(), Lens()
+        self._canvas.show(None, Content())
+
+    def load(self, session: str) -> Scene:
+        return build_scene(self.engine.graph.get(session), self._place, self._lens)
+
+    def show(self, data: Scene) -> None:
+        empty = "no_path" if data.place.goal else "empty" if data.lens == Lens() else "no_match"
+        self._canvas.show(data, prose(t(f"graph.{empty}"), "$muted"), self._cursor)
+        self._cursor = ""
+        self._canvas.border_title = self._crumbs(data)
+        self._canvas.border_subtitle = _caption(data)
+
+    def reveal(self, ref: str) -> None:
+        self._go(Place(ref))
+        self._canvas.focus()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "back":
+            return bool(self._trail) or self._lens != Lens()
+        if action == "split":
+            return bool(self._canvas.current and self._canvas.current.aliases)
+        return True
+
+    @on(Canvas.Moved)
+    def _describe(self) -> None:
+        session, memory = self.session, self._canvas.current
+        self.fetch("detail", lambda: memory and self.engine.memories.detail(session, memory.id), self._side.show)
+
+    @on(Canvas.Chosen)
+    def _focus_on(self, event: Canvas.Chosen) -> None:
+        self._go(Place(event.memory.id))
+
+    def action_back(self) -> None:
+        if self._trail:
+            self._place, self._cursor = self._trail.pop()
+            self.refresh_bindings()
+            self.reload()
+        else:
+            self._filter(Lens())
+
+    def action_map(self) -> None:
+        self._go(Place())
+
+    def action_find(self) -> None:
+        self._pick_node(t("graph.find"), lambda memory: self.reveal(memory.id))
+
+    def action_path(self) -> None:
+        if start := self._canvas.current:
+            title = t("graph.path_to", name=one_line(start.label, 30))
+            self._pick_node(title, lambda goal: self._go(Place(start.id, goal.id)), lambda other: other.id != start.id)
+
+    def action_kind(self) -> None:
+        self._pick_filter("kind", [Option(kind, t(f"memory.{kind}"), also=kind) for kind in KINDS])
+
+    def action_category(self) -> None:
+        self._pick_filter("category", [Option(name, t(f"memory.{name}"), also=name) for name in CATEGORIES])
+
+    def action_day(self) -> None:
+        if self.data:
+            self._pick_filter("day", [Option(value, day(value)) for value in reversed(self.data.graph.days)])
+
+    def action_travel(self, way: int) -> None:
+        """To the next day on which something was learned. The last such day is now."""
+        days = self.data.graph.days[:-1] if self.data else []
+        shown = self._lens.day
+        if days and way < 0:
+            self._filter(self._lens._replace(day=days[max(0, bisect_left(days, shown) - 1) if shown else -1]))
+        elif shown:
+            self._filter(self._lens._replace(day=next(iter(days[bisect_right(days, shown) :]), None)))
+
+    def action_source(self) -> None:
+        if self._side.source:
+            self.workbench.go_to(self._side.source)
+
+    def action_correct(self) -> None:
+        if memory := self._canvas.current:
+            self.workbench.go_to(memory.id, "review")
+
+    def action_copy(self) -> None:
+        if memory := self._canvas.current:
+            self.workbench.copy(memory.text if memory.is_claim else memory.label)
+
+    def action_merge(self) -> None:
+        session, keep = self.session, self._canvas.current
+        if keep is None:
+            return
+
+        def confirm(other: Memory) -> None:
+            def merge() -> None:
+                self.act(
+                    lambda: self.engine.memories.merge(session, keep.id, [other.id]), self._says(t("graph.merged"))
+                )
+
+            preview = [labelled(keep), labelled(other), "", prose(t("graph.merge_effect"))]
+            self.workbench.confirm(t("graph.merge"), preview, t("graph.merge"), merge)
+
+        title = t("graph.merge_into", name=one_line(keep.label, 30))
+        self._pick_node(title, confirm, lambda other: other.kind == keep.kind and other.id != keep.id)
+
+    def action_split(self) -> None:
+        session, entity = self.session, self._canvas.current
+
+        def split(name: str | None) -> None:
+            if entity and name:
+                done = self._says(t("graph.split_done", name=name))
+                self.act(lambda: self.engine.memories.split(session, entity.id, name), done)
+
+        if entity:
+            self.app.push_screen(Picker(t("graph.split"), [Option(name, name) for name in entity.aliases]), split)
+
+    def action_undo(self) -> None:
+        session = self.session
+        self.act(
+            lambda: self.engine.memories.undo(session),
+            lambda change: self.workbench.tell(t("graph.undone", n=change.number)),
+        )
+
+    def _says(self, text: str) -> Callable[[object], None]:
+        return lambda _: self.workbench.tell(text)
+
+    def _go(self, place: Place) -> None:
+        if place != self._place:
+            self._trail.append((self._place, self._canvas.current.id if self._canvas.current else ""))
+            self._place = place
+            self.reload()
+
+    def _filter(self, lens: Lens) -> None:
+        self._lens = lens
+        self.reload()
+
+    def _pick_filter(self, name: str, options: list[Option]) -> None:
+        def chosen(value: Any) -> None:
+            if value is not None:
+                self._filter(self._lens._replace(**{name: value or None}))
+
+        everything = Option("", t("graph.now" if name == "day" else "graph.any"))
+        self.app.push_screen(Picker(t(f"graph.{name}"), [everything, *options]), chosen)
+
+    def _pick_node(self, title: str, then: Callable[[Memory], None], keep: Callable[[Memory], bool] = bool) -> None:
+        if self.data is None:
+            return
+        graph = self.data.graph
+
+        def search(typed: str) -> list[Option]:
+            return [
+                Option(found, labelled(found).plain, t(f"memory.{found.kind}")) for found in graph.find(typed, keep)
+            ]
+
+        self.app.push_screen(Picker(title, search), lambda memory: then(memory) if memory else None)
+
+    def _crumbs(self, scene: Scene) -> Content:
+        def name(place: Place) -> str:
+            nodes = [scene.graph.memories.get(key) for key in place]
+            return " → ".join(one_line(node.label, 14) for node in nodes if node) or t("graph.map")
+
+        places = [*(place for place, _ in self._trail), scene.place]
+        return safe("… › " * (len(places) > _CRUMBS) + " › ".join(map(name, places[-_CRUMBS:])))
+
+
+def _caption(scene: Scene) -> Content:
+    """The filters in force and, in the past, where the day lies among all days."""
+    kind, category, shown = scene.lens
+    parts = [Content.styled(t(f"memory.{name}"), "bold $accent") for name in (kind, category) if name]
+    if shown:
+        passed = _TIMELINE * bisect_left(scene.graph.days, shown) // max(1, len(scene.graph.days))
+        line = "━" * passed + "●" + "─" * (_TIMELINE - passed - 1)
+        parts.append(Content.styled(f"{t('graph.as_of', day=shown)} {line}", "bold $accent"))
+    return Content(" · ").join([*parts, Content(t("graph.size", nodes=scene.size))])
