@@ -1,0 +1,111 @@
+"""What code establishes about a claim: where its quotes stand, when it happened, and whether it may go live."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, datetime, tzinfo
+from typing import NamedTuple
+
+from suzu_engine.knowledge.memory import ASSISTANT, USER, Concern, Evidence, Memory
+from suzu_engine.maintenance.batches import Batch
+from suzu_engine.maintenance.reply import Claim
+from suzu_engine.store.messages import Message
+from suzu_engine.text.quotes import find_quote
+from suzu_engine.text.times import find_periods
+
+_SHORTEST_STRAY = 5  # A shorter quote would be found in some other message by chance.
+# A backstop for a model that does not own up to a guess.
+_SENSITIVE = re.compile(
+    r"\b(depress(ion|ed)|anxiety disorder|bipolar|adhd|autis\w+|ptsd|diabet\w+|cancer|hiv|pregnan\w+|alcoholi\w+"
+    r"|addict\w*|eating disorder|gay|lesbian|bisexual|homosexual|trans(gender)?|queer|lgbtq?|muslim|christian|catholic"
+    r"|jewish|buddhist|hindu|atheist|democrat|republican|communist|criminal record|undocumented|bankrupt\w*|in debt)\b"
+    r"|抑郁|焦虑症|躁郁|双相|自闭|多动症|糖尿病|癌|艾滋|怀孕|酗酒|成瘾|厌食|同性恋|双性恋|跨性别|穆斯林|基督|天主教|佛教"
+    r"|党员|前科|破产|负债",
+    re.IGNORECASE,
+)
+_NAMES_ASSISTANT = re.compile(r"(?<!你)叫你|你(就|以后)?叫(?!我)|你的名字|\bcall you\b|\byour name\b", re.IGNORECASE)
+_NAMES_SELF = re.compile(r"叫我|我叫|我是|我的名字|\b(call me|my name|i am|i['’]m)\b", re.IGNORECASE)
+
+
+class Quoted(NamedTuple):
+    evidence: Evidence
+    message: Message
+
+
+class Quotes(NamedTuple):
+    found: list[Quoted]
+    """In the chat's order."""
+    missing: list[str]
+    """Those that nobody said. A quote from a neighbouring turn is in neither list."""
+
+
+class Days(NamedTuple):
+    start: date | None = None
+    end: date | None = None
+
+
+def find_quotes(claim: Claim, batch: Batch) -> Quotes:
+    """Look in the message that the model numbered, then in the others, since models miscount."""
+    messages = batch.messages
+    found: dict[tuple[int, int], Quoted] = {}
+    missing = []
+    for number, quote in claim.quotes:
+        nearest = sorted(range(len(messages)), key=lambda index: abs(index + 1 - number))
+        for index in nearest:
+            message = messages[index]
+            may_hold = index + 1 == number or len(quote) >= _SHORTEST_STRAY
+            if may_hold and (span := find_quote(quote, message.text)):
+                evidence = Evidence(message.position, span[0], message.text[span[0] : span[1]])
+                found[index, span[0]] = Quoted(evidence, message)
+                break
+        else:
+            if not any(find_quote(quote, message.text) for message in (*batch.before, *batch.after)):
+                missing.append(quote)
+    return Quotes([found[place] for place in sorted(found)], missing)
+
+
+def said_at(quoted: Sequence[Quoted], zone: tzinfo) -> datetime | None:
+    return min((message.time.astimezone(zone) for _, message in quoted if message.time), default=None)
+
+
+def find_days(when: str, quoted: Sequence[Quoted], zone: tzinfo) -> Days:
+    """The days that the time words name, counted from when their message was sent, in the user's zone."""
+    if when.casefold() == "now":
+        said = said_at(quoted, zone)
+        return Days(said.date(), said.date()) if said else Days()
+    for _, message in quoted:
+        if message.time and (span := find_quote(when, message.text)):
+            # The whole message is read, since its tense tells a past Friday from the next.
+            for period in find_periods(message.text, message.time.astimezone(zone)):
+                overlaps = period.span[0] < span[1] and span[0] < period.span[1]
+                if overlaps and period.start and not period.negated:
+                    return Days(period.start, period.end)
+    return Days()
+
+
+def doubt_about(memory: Memory, claim: Claim, quotes: Quotes) -> tuple[Concern, str] | None:
+    """Why the evidence does not carry the claim, if it does not."""
+    if quotes.missing:
+        return "false_quote", "Not found in the messages: " + " | ".join(quotes.missing)[:1000]
+    if not quotes.found:
+        return "unsupported", "The model gave no quote."
+    said = [quoted for quoted in quotes.found if quoted.message.role == "user"]
+    if not said and memory.subject != ASSISTANT and memory.world != "roleplay":
+        return "unsupported", "Only the assistant said this."
+    if memory.subject == USER and memory.category == "identity" and _names_the_assistant(said):
+        return "unsupported", "The quote is about the assistant, not the user."
+    if memory.world == "real" and memory.subject != ASSISTANT and _is_sensitive_guess(memory, claim, said):
+        return "sensitive_guess", "A sensitive matter that nobody stated."
+    return None
+
+
+def _names_the_assistant(said: Sequence[Quoted]) -> bool:
+    words = " ".join(evidence.quote for evidence, _ in said)
+    return bool(_NAMES_ASSISTANT.search(words)) and not _NAMES_SELF.search(words)
+
+
+def _is_sensitive_guess(memory: Memory, claim: Claim, said: Sequence[Quoted]) -> bool:
+    named = bool(_SENSITIVE.search(claim.text))
+    if claim.observed:
+        return claim.sensitive or named
+    is_diagnosis = named and memory.category in ("identity", "condition", "disposition", "self_concept")
+    return is_diagnosis and not any(_SENSITIVE.search(message.text) for _, message in said)
