@@ -6,8 +6,9 @@ from tests.support import FakeClock
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """No test can reach the real DSH home."""
+    """No test can reach the real DSH home, or an encoder that the user has downloaded."""
     monkeypatch.setenv("DSH_HOME", str(tmp_path / "dsh-home"))
+    monkeypatch.setenv("SUZU_MODELS", str(tmp_path / "models"))
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Profile-wide settings and API keys."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from suzu_engine.errors import SuzuError
@@ -32,7 +33,7 @@ class Config(Part):
             key = values[name]
             if not (isinstance(key, str) and key.isascii() and key.strip().isprintable()):
                 raise SuzuError(f"{name} holds characters that no API key has. Paste the key alone.")
-        return changed(self.current(), _without_keys(values))
+        return changed(self.current(), _settings_in(values))
 
     def set(self, values: Mapping[str, Any], base: Settings | None = None) -> Settings:
         """Save all of the values or none. A blank API key keeps the saved one.
@@ -40,7 +41,7 @@ class Config(Part):
         With the `base` that an editor began from, a setting changed elsewhere meanwhile raises Conflict.
         """
         self.check(values)
-        settings = self._store.update_settings(lambda current: changed(current, _without_keys(values), base))
+        settings = self._store.update_settings(lambda current: changed(current, _settings_in(values), base))
         for name, service in KEY_NAMES.items():
             if key := values.get(name, "").strip():
                 self._store.save_key(service, key)
@@ -54,5 +55,10 @@ class Config(Part):
             self.set({key: field_named(Settings, key).default})
 
 
-def _without_keys(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if key not in KEY_NAMES}
+def _settings_in(values: Mapping[str, Any]) -> dict[str, Any]:
+    settings = {key: value for key, value in values.items() if key not in KEY_NAMES}
+    # DSH runs in another working folder, where a relative path would name nothing.
+    model = settings.get("embedding.localModel")
+    if model and isinstance(model, str) and model != "off" and Path(model).expanduser().is_dir():
+        settings["embedding.localModel"] = str(Path(model).expanduser().absolute())
+    return settings
