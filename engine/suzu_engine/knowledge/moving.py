@@ -128,7 +128,6 @@ class Move:
         return replace(
             memory,
             id=self._id_there(memory.id, share),
-            session=self._session,
             evidence=tuple(
                 replace(span, position=moved[span.position]) for span in memory.evidence if span.position in moved
             ),
