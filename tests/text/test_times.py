@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
@@ -7,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from suzu_engine.text.times import find_periods, without_periods
+from suzu_engine.text.times.holidays import HOLIDAYS
 
 WEDNESDAY = datetime(2026, 3, 18, 21, tzinfo=ZoneInfo("Asia/Shanghai"))
 
@@ -110,7 +112,14 @@ MESSAGES = """
 周五去了医院 | I went to the dentist on Friday | On Friday, we adopted a cat => 2026-03-13
 周五要交报告 | I'll see her on Friday | 周五面试 | The interview is on Friday => 2026-03-20
 我打算五月去云南 | We will move in May | 五月搬家 => 2026-05
-五月去了云南 | We moved in May => 2025-05
+We moved in May => 2025-05
+九月去了云南 => 2025-09
+挪到4月3号了 | 定在4月3 => 2026-04-03
+8月12到16去玩 => 2026-08-12~08-16
+周五之前交 | until Friday => ~2026-03-20
+去年今天 | this time last year => 2025-03-18
+two weekends ago => 2026-03-07~03-08
+What have you been up to lately? => 2026-03-04~03-18
 月底交房租 => 2026-03-21~03-31
 15号那天下雨了 => 2026-03-15
 三天后出发 | I'm leaving in three days | 再过三天 => ≈2026-03-21
@@ -160,6 +169,18 @@ def test_yesterday_is_counted_in_the_users_zone():
 
 def test_in_january_this_winter_is_the_one_going_on():
     assert labels("今年冬天 or this winter", at=WEDNESDAY.replace(month=1)) == "2025-12~2026-02 2025-12~2026-02"
+
+
+@pytest.mark.parametrize("holiday", HOLIDAYS, ids=lambda holiday: holiday.english)
+def test_every_holiday_is_reached_through_its_cues(holiday):
+    for pattern in holiday[:2]:
+        plainest = re.sub(r"\(\?<?[!=][^)]*\)|\(\?:[^)]*\)\?|[^)]\?(?!:)", "", pattern).replace("[- ]", " ")
+        names = re.sub(r"\(\?:(\w+)[^)]*\)", r"\1", plainest).removesuffix("|十一")
+        for name in names.split("|"):
+            assert [period.start for period in find_periods(name, WEDNESDAY, query=True)] in (
+                [holiday.day(2025)],
+                [holiday.day(2026)],
+            ), name
 
 
 def test_spans_cover_the_whole_expression():

@@ -51,7 +51,7 @@ _DIGITS = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4,
 _UNITS: dict[str, Precision] = {"天": "day", "日": "day", "月": "month", "季度": "season", "年": "year"}
 _WEEKDAYS = {**dict(zip("一二三四五六日", range(7), strict=True)), "天": 6, "末": WEEKEND}
 
-_START = r"(?<![\d.零〇一二两三四五六七八九十百千万第])"
+_START = r"(?<![\d.零〇一二两三四五六七八九十百千万第满])"
 _NUMBER = r"(?:\d{1,3}|[二三四五六七八九]?十[一二三四五六七八九]?|[一二两三四五六七八九])"
 _DAY = r"(?:[0-3]?\d|[二三]?十[一二三四五六七八九]?|廿[一二三四五六七八九]?|[一二三四五六七八九])"
 _MONTH = r"(?:1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九])"
@@ -103,6 +103,11 @@ def _is_length(found: Match[str]) -> bool:
 
 def _step(words: str) -> int:
     return words.count("下") - words.count("上")
+
+
+@rule("年", "(?<=[去前明后]年)的?(?:今天|这个?时候)")
+def _same_day(found: Match[str], today: date) -> Part:
+    return day_part(today.day, month=today.month, alone="no")
 
 
 @rule(
@@ -169,7 +174,10 @@ def _dotted_day(found: Match[str], today: date) -> Part:
 
 
 @rule("号日", f"{_START}(?P<first>{_DAY})(?:{_TO}(?P<last>{_DAY}))? ?[号日](?![线楼馆院门房床厅口位机车桌选电码游])")
-@rule("月", r"(?<=月)(?P<first>[0-3]?\d|[二三]?十[一二三四五六七八九]?)(?P<last>)(?=$|[,。 、那的去要是到就我])")
+@rule(
+    "月", rf"(?<=月)(?P<first>\d\d?)(?:{_TO}(?P<last>\d\d?))?(?![\w.%:个次天元块万千百人点篇本条件台斤公小分度岁折多])"
+)
+@rule("月", "(?<=月)(?P<first>[二三]?十[一二三四五六七八九]?)(?P<last>)(?=$|[,。 、那的去要是到就我])")
 def _day(found: Match[str], today: date) -> Part:
     # 3号 is as often a house or a player, so alone it needs a word that only a day takes.
     dated = compiled("那天|当天|早上|[上中下]午|晚上|[之以]?前(?![面锋台排])|要|去|出发|考|交|发工资|截止|放假|开始")
@@ -243,7 +251,8 @@ def _school_holiday(found: Match[str], today: date) -> Part:
 
 @rule(
     holidays.CHINESE_CUES,
-    f"(?:(?P<step>{_LAST}|{_NEXT}|这)一?个)?(?:{'|'.join(f'({holiday.chinese})' for holiday in holidays.HOLIDAYS)})",
+    f"(?=[上下这{holidays.CHINESE_STARTS}])(?:(?P<step>{_LAST}|{_NEXT}|这)一?个)?"
+    f"(?:{'|'.join(f'({holiday.chinese})' for holiday in holidays.HOLIDAYS)})",
 )
 def _holiday(found: Match[str], today: date) -> Part:
     part = holidays.HOLIDAYS[(found.lastindex or 0) - 2].part()
@@ -326,10 +335,11 @@ PHRASING = Phrasing(
     before="(?:(?P<without>(?<!是)不是在?|除了|除去|不包括|不算)|(?P<since>自从|自打)|(?P<until>截[至止]到?|直到)|(?P<around>大约在?))$",
     after=(
         "(?P<around>前后|左右)|(?P<since>以来|至今|到现在|到今天|起(?![床来飞码了诉]))|(?P<after>[之以]后|过后|后(?![来悔面台端天]))"
-        "|(?P<before>[之以]前|前(?![面台端往天任男女]))|(?P<until>为止)|(?P<without>[以之]外)"
+        "|(?P<by>[之以]前|前(?![面台端往天任男女]))|(?P<until>为止)|(?P<without>[以之]外)"
     ),
     shift=_shift,
     past="(?<![快为除罢好])了(?![解不])|(?<![不难超通])过(?![来去年节生敏])|已经|刚|那天|那次|当时|的时候|曾",
-    future="(?<![主重只需不])要|(?<![开机约社体聚年晚])会(?![议员])|将|打算|准备|计划|想去|得|截止|[之以]前|见|吧|约",
-    habit="每|通常|一般|经常|总是|平时|常常|喜欢",
+    future="(?<![主重只需不])要|(?<![开机约社体聚年晚])会(?![议员])|将|打算|准备|计划|想去|得|截止|[之以]前|见|吧|约|[挪改推延]到",
+    trust=4,
+    habit="每|通常|一般|经常|总是|平时|常常|有时|只在",
 )

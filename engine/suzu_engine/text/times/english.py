@@ -1,7 +1,8 @@
 """English expressions, and dates in digits. May, March, sat and sun count only where nothing else fits."""
 
+import math
 from collections.abc import Callable
-from datetime import date
+from datetime import date, timedelta
 from re import Match
 
 from suzu_engine.text.times import holidays
@@ -17,6 +18,7 @@ from suzu_engine.text.times.parts import (
     months_part,
     nth_part,
     nth_weekday_part,
+    on_weekday,
     season_part,
     third_part,
     weekday_part,
@@ -74,6 +76,7 @@ _AMOUNT = (
     rf"|{_any(_TENS)}(?:[- ]{_any(_NUMBERS)})?|{_any(_NUMBERS)})"
     rf"(?P<half> and a half)? {_UNIT}(?P<half_more> and a half)?"
 )
+_HOLIDAY = "|".join(f"({holiday.english})" for holiday in holidays.HOLIDAYS)
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _TO = r" ?[~–—-] ?| (?:to|through|thru|until|till) "
 _NTH = r"(?:the )?(?P<nth>first|second|third|fourth|fifth|last|final|1st|2nd|3rd|4th|5th)"
@@ -169,7 +172,7 @@ def _year(found: Match[str], today: date) -> Part | None:
 
 @rule(
     holidays.ENGLISH_CUES,
-    rf"\b(?:{_NOT_OWNED}{_STEP} |the )?(?:{'|'.join(f'({holiday.english})' for holiday in holidays.HOLIDAYS)})\b",
+    rf"\b(?:{_NOT_OWNED}{_STEP} |the )?(?:{_HOLIDAY})\b",
 )
 def _holiday(found: Match[str], today: date) -> Part:
     return _stepped(holidays.HOLIDAYS[(found.lastindex or 0) - 2].part(), found)
@@ -289,12 +292,19 @@ def _third(found: Match[str], today: date) -> Part:
     return third_part(third, _UNITS[found["unit"].lower()][0] if found["unit"] else None)
 
 
+@rule("time", r"\b(?:this|that) time(?= (?:last|next) year\b)")
+def _same_day(found: Match[str], today: date) -> Part:
+    return day_part(today.day, month=today.month, alone="no")
+
+
 @rule("ago back", rf"\b{_AMOUNT}(?: or so)? (?:ago|back)\b")
 @rule(_UNIT_CUES, rf"\b(?:in (?:about )?{_AMOUNT}(?! (?:ago|back|of|or)\b))")
 @rule("now", rf"\b{_AMOUNT} from now\b")
 def _distance(found: Match[str], today: date) -> Period | None:
     count, unit = _amount(found)
     direction = -1 if found[0].lower().endswith(("ago", "back")) else 1
+    if found["unit"].lower() == "weekend" and count and direction < 0:
+        return on_weekday(today - timedelta(7 * count + (today.weekday() == 6)), WEEKEND)
     # "I read it in two days" is a length of time. Only a plan makes it a date.
     planned = compiled(f"{PHRASING.future}|\\b(?:is|are|am|starts?|back)\\b|'[mrs]").search(
         found.string, max(0, found.start() - 60), found.start()
@@ -380,7 +390,7 @@ PHRASING = Phrasing(
     before=(
         r"\b(?:(?P<without>not|except(?: for)?|excluding|other than|apart from|besides|(?:was|is)n't)(?: in| on| during)?"
         r"|(?P<since>since|starting(?: from| in| on)?)|(?P<after>after)|(?P<before>before|prior to|earlier than)"
-        r"|(?P<until>until|till|up to)|(?P<around>around|circa)) $"
+        r"|(?P<until>until|till)|(?P<around>around|circa)) $"
     ),
     after=r" (?:(?P<since>onwards?)|(?P<around>or so))\b",
     shift=_shift,
@@ -393,5 +403,6 @@ PHRASING = Phrasing(
         r"\b(?:will|won't|going to|gonna|plan(?:s|ning|ned)?|scheduled|booked|due|by|until|let's|see you|wait|need to)\b"
         r"|'ll\b|'(?:m|re) \w+ing\b"
     ),
+    trust=math.inf,
     habit=r"\b(?:every|each|usually|always|often|normally)\b",
 )

@@ -116,7 +116,9 @@ HOLIDAYS = (
     Holiday("圣诞节?(?![树老帽])", "(?:christmas|xmas)(?: day)?(?! tree| carol| song| movie| light)", _solar(12, 25)),
     Holiday("腊八节?(?![粥蒜])", "laba festival", _lunar(12, 8)),
 )
-CHINESE_CUES = "节夕年夜旦明一端秋庆双至诞腊日期"
+CHINESE_CUES = "节夕年夜旦清五端秋庆双冬诞腊日十"
+CHINESE_STARTS = "除大年春过农跨元七情三妇愚清耶复五劳母阵六儿端父美中教国十重万双感黑冬平圣腊"
+"""A look at the first character spares trying every name at every place."""
 ENGLISH_CUES = (
     "year years festival qixi valentine valentines day fool fools qingming friday easter halloween thanksgiving "
     "solstice christmas xmas"

@@ -173,11 +173,13 @@ class Phrasing(NamedTuple):
     """Before a range, and between its ends."""
     before: str
     after: str
-    """These two name what they mean by a group: since, after, before, until, around or without."""
+    """These two name what they mean by a group: since, after, before, by, until, around or without."""
     shift: Callable[[str, str], "Shift | None"]
     """Reads "two days before" from the text before and after a date."""
     past: str
     future: str
+    trust: float
+    """How many times farther off a date may be for its tense to decide the year. 了 is weaker than "went"."""
     habit: str
 
 

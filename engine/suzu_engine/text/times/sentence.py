@@ -1,5 +1,6 @@
 """Putting a sentence's parts together: into dates, then ranges, then what the words around them make of those."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -86,17 +87,17 @@ class Sentence:
         if head.step == 1:
             return next((period for period in candidates if bounds(period)[0] > today), None)
         tense = self._tense(phrase)
+        trust = phrase.phrasing.trust if head.scope == "year" else math.inf
         if self._query and head.step is None and not (tense > 0 and head.scope != "year"):
-            tense = -1
-        if tense < 0:
-            return next((period for period in reversed(candidates) if bounds(period)[0] <= today), None)
-        if tense > 0 or (head.step == 0 and head.scope == "week"):
-            return next((period for period in candidates if bounds(period)[1] >= today), None)
+            tense, trust = -1, math.inf
+        elif not tense and head.scope != "year":  # A day near at hand is more often a plan than a memory.
+            tense, trust = 1, math.inf if head.step == 0 else 2
 
         def distance(period: Period) -> float:
-            """Without a tense the nearest wins, and a plan is likelier than a memory."""
             start, end = bounds(period)
-            return max((start - today).days / 2, (today - end).days)
+            ahead, behind = (start - today).days, (today - end).days
+            against = (ahead > 0 and tense < 0) or (behind > 0 and tense > 0)
+            return max(ahead, behind, 0) * (trust if against else 1)
 
         return min(candidates, key=distance, default=None)
 
@@ -157,9 +158,9 @@ class Sentence:
             period = period._replace(end=None)
         elif "after" in meanings:
             period = period._replace(start=last + timedelta(1), end=None)
-        elif "before" in meanings:
+        elif "before" in meanings or ("by" in meanings and period.precision in ("month", "year")):
             period = period._replace(start=None, end=first - timedelta(1))
-        elif "until" in meanings:
+        elif meanings & {"until", "by"}:  # 周五之前 is a deadline, and includes Friday.
             period = period._replace(start=None)
         elif "around" in meanings:
             period = period._replace(kind="approximate", tolerance=3 * period.tolerance)
