@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from msgspec.structs import replace
-from textual.actions import SkipAction
+from textual import events
 from textual.app import App
 from textual.binding import BindingType
 from textual.filter import LineFilter
 from textual.notifications import SeverityLevel
 
 from suzu_engine.engine import Engine
-from suzu_engine.errors import Cancelled, describe
+from suzu_engine.errors import Cancelled, SuzuError, describe
 from suzu_engine.store.messages import position_of
 from suzu_engine.store.settings import Settings
 from suzu_engine.store.store import Progress
@@ -25,6 +25,7 @@ from suzu_tui.locales import language, set_language, t
 from suzu_tui.screens.dialogs import Confirm, Job
 from suzu_tui.screens.main import MainScreen
 from suzu_tui.themes import THEMES
+from suzu_tui.typeahead import TypeAhead
 from suzu_tui.watcher import Watcher
 from suzu_tui.widgets.text_pane import Block
 
@@ -35,7 +36,10 @@ class Workbench(Calls, App[None], inherit_bindings=False):
     TITLE = "Suzu"
     CSS_PATH = Path(__file__).with_name("workbench.tcss")
     ENABLE_COMMAND_PALETTE = False  # Ours speaks both languages and is made from the key bindings.
-    BINDINGS: ClassVar[list[BindingType]] = [bind("app.quit_now", "ctrl+q,ctrl+c", "quit")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("app.quit_now", "ctrl+q", "quit", priority=True),
+        bind("app.interrupt", "ctrl+c", "quit"),
+    ]
 
     def __init__(self, engine: Engine, *, lang: str | None = None, demo: bool = False) -> None:
         self._ascii = AsciiFilter()
@@ -48,7 +52,8 @@ class Workbench(Calls, App[None], inherit_bindings=False):
         self.overrides: dict[str, Any] = {"language": lang} if lang else {}
         """Settings that hold for this run only."""
         self.animation_level = "none"
-        self._watcher = Watcher(engine, lambda: self.call_later(self.data_changed))
+        self._watcher = Watcher(engine, lambda files: self.call_later(self.main.reload, files))
+        self._keys = TypeAhead(self, super().on_event, lambda: not self.main.opening)
         for theme in THEMES:
             self.register_theme(theme)
         self.settings = replace(engine.config.current(), **self.overrides)
@@ -61,6 +66,11 @@ class Workbench(Calls, App[None], inherit_bindings=False):
     @property
     def read_only(self) -> bool:
         return self.engine.store.folder.read_only
+
+    @property
+    def busy(self) -> bool:
+        """Whether a key or an engine call is still being dealt with."""
+        return self.runner.busy or self._keys.busy or self.main.opening
 
     @property
     def zone(self) -> tzinfo:
@@ -79,6 +89,17 @@ class Workbench(Calls, App[None], inherit_bindings=False):
     def on_unmount(self) -> None:
         self._watcher.stop()
         self.runner.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self._keys.put(event)
+        else:
+            await super().on_event(event)
+
+    def require_writable(self) -> None:
+        """For an action to call before it asks the user for anything."""
+        if self.read_only:
+            raise SuzuError(t("app.is_read_only"))
 
     def data_changed(self) -> None:
         """Load again whatever is on screen."""
@@ -106,7 +127,11 @@ class Workbench(Calls, App[None], inherit_bindings=False):
     def confirm(
         self, title: str, preview: Sequence[Block], action: str, then: Callable[[], object], *, danger: bool = False
     ) -> None:
-        self.push_screen(Confirm(title, preview, action, danger=danger), lambda yes: then() if yes else None)
+        def answered(yes: bool | None) -> None:
+            if yes:
+                then()
+
+        self.push_screen(Confirm(title, preview, action, danger=danger), answered)
 
     def job(self, title: str, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
         """Run a long job behind a progress dialog that can cancel it."""
@@ -127,10 +152,11 @@ class Workbench(Calls, App[None], inherit_bindings=False):
             super().notify(message, title=printable(title), severity=severity, timeout=timeout, markup=False)
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
+        tab = self.main.tab
+        if tab and tab.outdated and default_namespace and tab in default_namespace.ancestors_with_self:
+            return True  # It would act on what the last session showed.
         try:
             return await super().run_action(action, default_namespace, namespaces)
-        except SkipAction:
-            raise
         except Exception as error:  # noqa: BLE001 - a failed action shows a message.
             self.report(error)
             return True

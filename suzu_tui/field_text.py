@@ -35,6 +35,15 @@ def about(field: Field) -> list[Content]:
 def problem_of(field: Field, error: SuzuError) -> str:
     """The engine's complaint, less the name and the description, which the form already shows."""
     cause = str(error).removeprefix(f"Bad value for {field.key}: ").removesuffix(field.description).strip()
-    if language() == "zh" and field.limits and cause.startswith("give a number"):
-        return t("form.number", low=field.limits[0], high=field.limits[1])
+    if field.limits and cause.startswith("give a number"):
+        return t(
+            "form.whole_number" if isinstance(field.default, int) else "form.number",
+            low=field.limits[0],
+            high=field.limits[1],
+        )
+    if field.kind == "windows":
+        return t("form.windows")
+    for ending, problem in (("timezone", "form.zone"), ("url", "form.address"), ("env", "form.variable")):
+        if field.key.lower().endswith(ending):
+            return t(problem)
     return t("form.refused", cause=cause)

@@ -1,10 +1,15 @@
 """Key bindings. One id gives a binding its label, its line in help, its palette entry and its name in the keymap."""
 
+import importlib
+import inspect
+import pkgutil
 from collections.abc import Mapping
+from functools import cache
 
 from textual.binding import Binding
 from textual.keys import format_key
 
+import suzu_tui
 from suzu_tui.locales import has, t
 
 # What a Chinese input method sends for these keys.
@@ -32,6 +37,14 @@ def bindings_of(owner: type) -> list[Binding]:
         if isinstance(binding, Binding) and binding.id == binding.description:
             found.setdefault(binding.description, binding)
     return list(found.values())
+
+
+@cache
+def every_binding() -> dict[str, Binding]:
+    """By id. It imports the whole workbench."""
+    names = [found.name for found in pkgutil.walk_packages(suzu_tui.__path__, "suzu_tui.")]
+    classes = (kind for name in names for _, kind in inspect.getmembers(importlib.import_module(name), inspect.isclass))
+    return {binding.description: binding for kind in classes for binding in bindings_of(kind)}
 
 
 def long_label(binding: Binding) -> str:

@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+import signal
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -50,6 +51,9 @@ def _run(location: Location, *, demo: bool, read_only: bool, lang: str | None) -
     gc.set_threshold(50_000, 20, 100)
     # The screen takes its turn more often while a thread computes.
     sys.setswitchinterval(0.0005)
+    # A dropped SSH connection must not leave the temporary folders of --demo and --read-only behind.
+    for name in {"SIGHUP", "SIGTERM"} & signal.Signals.__members__.keys():
+        signal.signal(signal.Signals[name], lambda *_: sys.exit(1))
 
     from suzu_engine.engine import Engine
     from suzu_tui.app import Workbench

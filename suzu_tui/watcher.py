@@ -12,7 +12,8 @@ _REST_SECONDS = 0.25  # While DSH streams a reply its log changes all the time.
 
 
 class Watcher:
-    def __init__(self, engine: Engine, changed: Callable[[], object]) -> None:
+    def __init__(self, engine: Engine, changed: Callable[[bool], object]) -> None:
+        """`changed` is told whether files changed; if not, it is just time to look again."""
         self._engine, self._changed = engine, changed
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._watch, name="suzu-watch", daemon=True)
@@ -41,7 +42,7 @@ class Watcher:
             folders = self._folders()
             # With no folder yet, or no watches left in the system, looking again on a timer still works.
             with suppress(OSError, RuntimeError):
-                for _ in folders and watch(
+                for changes in folders and watch(
                     *folders,
                     watch_filter=self._matters,
                     step=20,
@@ -50,8 +51,8 @@ class Watcher:
                     rust_timeout=_LOOK_AGAIN_MS,
                     yield_on_timeout=True,
                 ):
-                    self._changed()
+                    self._changed(bool(changes))
                     if self._stop.wait(_REST_SECONDS) or self._folders() != folders:
                         break
-            if not self._stop.wait(1):
-                self._changed()
+            if not self._stop.wait(0 if self._folders() != folders else _LOOK_AGAIN_MS / 1000):
+                self._changed(True)

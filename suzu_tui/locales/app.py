@@ -39,6 +39,11 @@ STRINGS: Strings = {
     "help.help": ("Help for the pane in focus", "当前窗格的帮助"),
     "quit": ("Quit", "退出"),
     "quit_now": ("Quit, even from a text box or a dialog", "退出（在输入框和对话框中也可用）"),
+    "interrupt": ("Quit, or cancel a dialog", "退出，或取消对话框"),
+    "is_read_only": (
+        "The data is open read-only. Start again without --read-only to change it.",
+        "数据以只读方式打开。要修改，请去掉 --read-only 重新启动。",
+    ),
     "help_on": ("Help: {subject}", "帮助：{subject}"),
     "keys_here": ("Keys here", "此处的按键"),
     "keys_list": ("Moving about", "移动"),

@@ -10,6 +10,8 @@ STRINGS: Strings = {
     "scroll_up": ("Scroll the preview up", "向上滚动预览"),
     "copy": ("Copy", "复制"),
     "save": ("Save", "保存"),
+    "discard": ("Discard", "放弃修改"),
+    "discard_note": ("What you wrote has not been saved.", "你写的内容还没有保存。"),
     "next_field": ("Next field", "下一项"),
     "previous_field": ("Previous field", "上一项"),
     "next_choice": ("Change", "切换"),

@@ -19,6 +19,14 @@ STRINGS: Strings = {
     "range": ("{low:,} to {high:,}", "{low:,} 至 {high:,}"),
     "by_default": ("default {value}", "默认 {value}"),
     "number": ("Give a number from {low:,} to {high:,}.", "请输入 {low:,} 至 {high:,} 之间的数。"),
+    "whole_number": ("Give a whole number from {low:,} to {high:,}.", "请输入 {low:,} 至 {high:,} 之间的整数。"),
+    "windows": (
+        "Give spans of the day, such as 12:00-14:00, 22:00-08:00.",
+        "请输入时段，如 12:00-14:00, 22:00-08:00。",
+    ),
+    "zone": ("Give a time zone such as Asia/Shanghai.", "请输入时区名称，如 Asia/Shanghai。"),
+    "address": ("Give an address that starts with https:// or http://.", "请输入以 https:// 或 http:// 开头的地址。"),
+    "variable": ("Give the variable's name, not the key.", "请输入环境变量的名称，而不是密钥本身。"),
     "refused": ("Not valid: {cause}", "无效：{cause}"),
     "clash_title": ("Changed elsewhere", "设置已在别处被修改"),
     "clash": (

@@ -34,6 +34,7 @@ STRINGS: Strings = {
     "master_on": ("Master switch on", "总开关已开"),
     "master_off": ("All paused", "已全部暂停"),
     "now_on": ("Memory is on for this session", "已开启本会话的记忆"),
+    "backfilled": ("Memory is on; {n:,} earlier {n:message|messages} read", "已开启记忆，补录了 {n:,} 条消息"),
     "now_off": ("Memory is off; what is stored stays", "已关闭记忆，已存内容仍保留"),
     "paused": ("Every session is paused", "所有会话已暂停"),
     "resumed": ("Sessions that are on are remembered again", "已恢复各会话的记忆"),

@@ -14,7 +14,7 @@ from suzu_tui.keys import bindings_of, key_names, long_label
 from suzu_tui.locales import t
 from suzu_tui.screens.dialogs import Reader
 from suzu_tui.screens.picker import Option, Picker
-from suzu_tui.tabs import tab_class
+from suzu_tui.tabs import TABS, tab_class
 from suzu_tui.text import labelled, prose, rule
 from suzu_tui.widgets.sessions import title_of
 from suzu_tui.widgets.text_pane import Block
@@ -41,14 +41,14 @@ def palette(screen: MainScreen) -> Picker:
     app = screen.workbench
     options: dict[str, Option] = {}
     for node, binding in _in_reach(screen):
-        if _area(binding) != "list" and binding.id not in ("app.palette", "app.quit_now"):
+        if _area(binding) != "list" and binding.id not in ("app.palette", "app.quit_now", "app.interrupt"):
             option = _option(screen, binding, partial(app.run_action, binding.action, node))
             options.setdefault(option.label, option)
-    for name in screen.tabs:
+    for name in TABS:
         kind = tab_class(name)
         for binding in bindings_of(kind):
             if binding.id in kind.ANYWHERE and long_label(binding) not in options:
-                run = partial(screen.run_on_tab, name, binding.action)
+                run = partial(screen.open_tab, name, action=binding.action)
                 options[long_label(binding)] = _option(screen, binding, run)._replace(note=t(f"app.{name}"))
     sessions = [
         Option(partial(screen.open_session, status.id), t("sessions.go_to", title=title_of(status)), also=status.id)

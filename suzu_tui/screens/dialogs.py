@@ -27,11 +27,12 @@ R = TypeVar("R")
 class Dialog(Calls, ModalScreen[R | None]):
     """Subclasses yield their widgets from `body`. Esc gives None. The class `-large` fills most of the screen."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [bind("dialog.cancel", "escape", show=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [bind("dialog.cancel", "escape,ctrl+c", show=True)]
 
     def __init__(self, title: str, *, classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self._dialog_title = title
+        self._results: list[R | None] = []
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -46,9 +47,13 @@ class Dialog(Calls, ModalScreen[R | None]):
         self.close(None)
 
     def close(self, result: R | None) -> None:
-        """Like `dismiss`, but harmless when keys or results come twice."""
-        if self.is_current and self.app.screen is self:
-            self.dismiss(result)
+        """Like `dismiss`, but it may come twice, and under another dialog it waits its turn."""
+        self._results.append(result)
+        self.on_screen_resume()
+
+    def on_screen_resume(self) -> None:
+        if self._results and self.is_active:
+            self.dismiss(self._results[0])
 
 
 def buttons(action: str, *, danger: bool = False) -> Horizontal:

@@ -83,6 +83,15 @@ class Form(Dialog[Any]):
             lambda: self._submit(values), lambda result: self.close(True if result is None else result), self._refused
         )
 
+    def action_cancel(self) -> None:
+        """Paragraphs are too much to lose to one stray key."""
+        pairs = zip(self._entries, self._editors, strict=True)
+        if any(entry.kind == "text" and _value(entry, editor) != entry.value for entry, editor in pairs):
+            discard = t("dialog.discard")
+            self.workbench.confirm(discard, [t("dialog.discard_note")], discard, super().action_cancel, danger=True)
+        else:
+            super().action_cancel()
+
     def _refused(self, error: Exception) -> None:
         self._submitting = False
         self._error.update(safe(f"✗ {describe(error)}"))

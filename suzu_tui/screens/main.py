@@ -19,6 +19,7 @@ from suzu_tui.screens.commands import help_screen, palette
 from suzu_tui.tabs import TABS, tab_class
 from suzu_tui.tabs.base import Tab
 from suzu_tui.widgets.bars import KeyBar
+from suzu_tui.widgets.cover import Cover
 from suzu_tui.widgets.header import TabBar, TitleBar
 from suzu_tui.widgets.sessions import SessionsPane
 from suzu_tui.widgets.welcome import Welcome
@@ -68,7 +69,10 @@ class MainScreen(Calls, Screen[None]):
         self.tab_name = TABS[0]
         self.tabs: dict[str, Tab[Any]] = {}
         self._sidebar_wanted = True
-        self._wanted_ref = ""
+        self.opening = True
+        """A tab is being made, and keys wait for it."""
+        self._errand = "", ""
+        self._files_changed = False
         self._came_from = ""
 
     @property
@@ -85,7 +89,8 @@ class MainScreen(Calls, Screen[None]):
     def compose(self) -> ComposeResult:
         self._title, self._tab_bar, self._keys = TitleBar(), TabBar(), KeyBar()
         self.sessions, self._welcome = SessionsPane(), Welcome()
-        self._stage = Container(self._welcome, id="stage")
+        self.cover = Cover()
+        self._stage = Container(self._welcome, self.cover, id="stage")
         yield self._title
         yield self._tab_bar
         yield Horizontal(self.sessions, self._stage, id="body")
@@ -100,11 +105,13 @@ class MainScreen(Calls, Screen[None]):
         self._place_sidebar()
         self._draw_bars()
 
-    def reload(self) -> None:
-        self.fetch("profile", self._read, self._loaded)
+    def reload(self, files_changed: bool = True) -> None:
+        self._files_changed |= files_changed
+        self.fetch("profile", self._read, self._loaded, self._not_opened)
 
     def rebuild(self) -> None:
         """Make every widget again, in another language or with other glyphs."""
+        self.opening = True
         self.call_next(self._rebuild)
 
     def tell(self, text: str) -> None:
@@ -117,9 +124,10 @@ class MainScreen(Calls, Screen[None]):
             self._draw_bars()
             self._show_tab()
 
-    def open_tab(self, name: str, ref: str = "") -> None:
+    def open_tab(self, name: str, ref: str = "", action: str = "") -> None:
+        """Once it has loaded, the tab reveals `ref` and runs `action`."""
         self._came_from = self.tab_name if ref and name != self.tab_name else ""
-        self.tab_name, self._wanted_ref = name, ref
+        self.tab_name, self._errand = name, (ref, action)
         if self.maximized:
             self.minimize()
         self.sessions.close_drawer()
@@ -137,11 +145,6 @@ class MainScreen(Calls, Screen[None]):
         if name := self._came_from:
             self.open_tab(name)
         return bool(name)
-
-    async def run_on_tab(self, name: str, action: str) -> None:
-        self.open_tab(name)
-        if self.tab:
-            await self.app.run_action(action, self.tab)
 
     def focus_stage(self) -> None:
         if self.tab:
@@ -182,16 +185,26 @@ class MainScreen(Calls, Screen[None]):
             self.maximize(next(panes, self.focused), container=False)  # type: ignore[arg-type]
 
     def action_switch(self) -> None:
-        if (status := self.status) is None:
-            return
-        sessions = self.engine.sessions
-        said = t("sessions.now_off" if status.enabled else "sessions.now_on")
-        self.act(partial(sessions.disable if status.enabled else sessions.enable, status.id), lambda _: self.tell(said))
+        self.workbench.require_writable()
+        session, sessions = self.session, self.engine.sessions
+
+        def flip() -> str:
+            if sessions.get(session).enabled:
+                sessions.disable(session)
+                return t("sessions.now_off")
+            caught_up = sessions.enable(session)
+            return t("sessions.backfilled", n=caught_up) if caught_up else t("sessions.now_on")
+
+        if session:
+            self.act(flip, self.tell)
 
     def action_master(self) -> None:
-        wanted = not self.workbench.settings.enabled
-        said = t("sessions.resumed" if wanted else "sessions.paused")
-        self.act(lambda: self.engine.config.set({"enabled": wanted}), lambda _: self.tell(said))
+        self.workbench.require_writable()
+        config = self.engine.config
+        self.act(
+            lambda: config.set({"enabled": not config.current().enabled}),
+            lambda settings: self.tell(t("sessions.resumed" if settings.enabled else "sessions.paused")),
+        )
 
     def action_import(self) -> None:
         from suzu_tui.screens.importing import ImportDialog
@@ -227,7 +240,7 @@ class MainScreen(Calls, Screen[None]):
         self.open_session(event.session)
 
     def _change_through(self, dialog: Screen[Any]) -> None:
-        self.engine.store.folder.require_writable()
+        self.workbench.require_writable()
         self.app.push_screen(dialog, lambda _: self.reload())
 
     def _read(self) -> Profile:
@@ -240,12 +253,13 @@ class MainScreen(Calls, Screen[None]):
             self.fetch("drain", self.engine.capture.drain, lambda gained: gained and self.reload())
         if profile != before:
             if self.status is None:
-                self.session = next(
-                    (each.id for each in sorted(profile.sessions, key=lambda each: not each.stored)), ""
-                )
+                stored_first = sorted(profile.sessions, key=lambda each: not each.stored)
+                self.session = stored_first[0].id if stored_first else ""
             self.sessions.show(profile.sessions, self.session)
             self._draw_bars()
-        self._show_tab()
+        if profile != before or self._files_changed or (self.tab and self.tab.POLLS):
+            self._files_changed = False
+            self._show_tab()
 
     def _show_tab(self, *, focus: bool = False) -> None:
         """Bring the current tab into view and up to date."""
@@ -253,28 +267,35 @@ class MainScreen(Calls, Screen[None]):
         if self.profile is None:
             return
         if (tab := self.tabs.get(name)) is None:
-            self.fetch("import", lambda: tab_class(name), lambda kind: self.call_next(self._add_tab, name, kind, focus))
+            self.opening = True
+            add = partial(self.call_next, self._add_tab, name, focus)
+            self.fetch("import", partial(tab_class, name), add, self._not_opened)
             return
         wanted = tab if not tab.NEEDS_SESSION or (status and status.stored) else self._welcome
         swapped = not wanted.display
         if swapped:
-            for child in self._stage.children:
+            for child in (self._welcome, *self.tabs.values()):
                 child.display = child is wanted
+        errand, self._errand, self.opening = self._errand, ("", ""), False
         if wanted is tab:
-            ref, self._wanted_ref = self._wanted_ref, ""
-            tab.open(self.session, ref)
+            tab.open(self.session, *errand)
         else:
             self._welcome.explain(status)
+        self.cover.wait_for(tab if wanted is tab and tab.data is None else None)
         if focus or (swapped and not self.sessions.has_focus_within):
             self.focus_stage()
 
-    async def _add_tab(self, name: str, kind: type[Tab[Any]], focus: bool) -> None:
+    async def _add_tab(self, name: str, focus: bool, kind: type[Tab[Any]]) -> None:
         if name not in self.tabs:
             tab = kind(name)
             tab.display = False
-            await self._stage.mount(tab)
+            await self._stage.mount(tab, before=self.cover)
             self.tabs[name] = tab
         self._show_tab(focus=focus)
+
+    def _not_opened(self, error: Exception) -> None:
+        self.opening = False
+        self.workbench.report(error)
 
     async def _rebuild(self) -> None:
         profile, self.profile = self.profile, None

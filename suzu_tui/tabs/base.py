@@ -6,16 +6,12 @@ from collections.abc import Hashable
 from typing import ClassVar, Generic, TypeVar
 
 from textual import events
-from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Static
 
+from suzu_engine.store.library import Stale
 from suzu_tui.calls import Calls
-from suzu_tui.locales import t
 
 D = TypeVar("D")
-
-_PATIENCE_SECONDS = 0.15
 
 
 class Tab(Calls, Widget, Generic[D]):
@@ -27,6 +23,8 @@ class Tab(Calls, Widget, Generic[D]):
 
     NEEDS_SESSION: ClassVar[bool] = True
     """If so, the tab is shown and loaded only for a session of which something is stored."""
+    POLLS: ClassVar[bool] = False
+    """It shows something that can change while no file does, so it is also loaded every few seconds."""
     ANYWHERE: ClassVar[tuple[str, ...]] = ()
     """Ids of its bindings that the palette offers on other tabs too."""
 
@@ -35,7 +33,9 @@ class Tab(Calls, Widget, Generic[D]):
         self.session = ""
         self.data: D | None = None
         """What `show` was last given; None until this session's has arrived."""
-        self._wanted_ref = ""
+        self.outdated = False
+        """Its widgets still hold another session's data."""
+        self._wanted_ref = self._wanted_action = ""
         self._last_focus: Widget | None = None
 
     def load(self, session: str) -> D:
@@ -64,22 +64,19 @@ class Tab(Calls, Widget, Generic[D]):
 
         self.fetch("load", read, self._loaded, self._failed)
 
-    def open(self, session: str, ref: str = "") -> None:
-        """The main screen calls this whenever the tab is in view and may be out of date."""
-        self._wanted_ref = ref or self._wanted_ref
+    def open(self, session: str, ref: str = "", action: str = "") -> None:
+        """Bring it up to date, then reveal `ref` and run `action`."""
         if session != self.session:
-            self.session, self.data, self._wanted_ref = session, None, ref
+            self.outdated = self.outdated or (self.NEEDS_SESSION and self.data is not None)
+            self.session, self.data, self._wanted_ref, self._wanted_action = session, None, "", ""
             self.session_changed()
-            self.set_timer(_PATIENCE_SECONDS, self._cover_if_slow)
+        self._wanted_ref, self._wanted_action = ref or self._wanted_ref, action or self._wanted_action
         self.reload()
 
     def take_focus(self) -> None:
         """Focus what had it last or, at first, the widget of class `main`."""
         candidates = [self._last_focus, *self.query(".main"), *self.query("*")]
         self.screen.set_focus(next((each for each in candidates if each and _can_take_focus(each)), None))
-
-    def get_loading_widget(self) -> Widget:
-        return Static(Content(t("app.loading")), classes="loading")
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         # Coming back to a text box would swallow the digit that was meant for the next tab.
@@ -90,12 +87,9 @@ class Tab(Calls, Widget, Generic[D]):
         width, height = event.size
         self.update_classes({"-narrow": width < 100, "-wide": width >= 140, "-short": height < 30})
 
-    def _cover_if_slow(self) -> None:
-        if self.data is None and self.workbench.runner.busy:
-            self.loading = True
-
     def _loaded(self, data: D) -> None:
-        self.loading = False
+        self.outdated = False
+        self.workbench.main.cover.lift(self)
         if data is not self.data:
             self.data = data
             self.show(data)
@@ -103,10 +97,15 @@ class Tab(Calls, Widget, Generic[D]):
         if self._wanted_ref:
             ref, self._wanted_ref = self._wanted_ref, ""
             self.reveal(ref)
+        if self._wanted_action:
+            action, self._wanted_action = self._wanted_action, ""
+            self.app.call_later(self.app.run_action, action, self)
 
     def _failed(self, error: Exception) -> None:
-        self.loading = False
-        self.workbench.report(error)
+        if self.data is None:
+            self.workbench.main.cover.explain(self, error)
+        elif not isinstance(error, Stale):  # After an erasure, another load is on its way.
+            self.workbench.report(error)
 
 
 def _can_take_focus(widget: Widget) -> bool:

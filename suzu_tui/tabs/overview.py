@@ -16,6 +16,7 @@ from suzu_engine.custody.reports import Verdict
 from suzu_engine.errors import Cancelled
 from suzu_engine.facade.capture import Health
 from suzu_engine.facade.sessions import SessionStatus
+from suzu_engine.facade.vectors import VectorStatus
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.maintenance.reports import DaySpend, Estimate, Failure, Outcome, Status
 from suzu_engine.store.store import Progress
@@ -44,6 +45,7 @@ class Standing(NamedTuple):
     spend: list[DaySpend]
     activity: dict[date, int]
     latest: list[Memory]
+    meaning: VectorStatus
 
 
 class OverviewTab(Tab[Standing]):
@@ -65,6 +67,7 @@ class OverviewTab(Tab[Standing]):
         bind("overview.export", "e", show=True),
         bind("overview.verify", "v"),
     ]
+    POLLS = True
     ANYWHERE = ("overview.maintain", "overview.backup", "overview.export", "overview.verify")
 
     def compose(self) -> ComposeResult:
@@ -92,6 +95,7 @@ class OverviewTab(Tab[Standing]):
             engine.maintenance.spend(_DAYS),
             engine.transcript.activity(session, _DAYS),
             [memory for memory in memories if memory.is_claim][:_LATEST],
+            engine.vectors.status(session),
         )
 
     def show(self, data: Standing) -> None:
@@ -112,7 +116,7 @@ class OverviewTab(Tab[Standing]):
         return {"cancel": bool(status and status.job), "maintain": not (status and status.job)}.get(action, True)
 
     def action_maintain(self) -> None:
-        self.engine.store.folder.require_writable()
+        self.workbench.require_writable()
         session = self.session
         self.fetch("estimate", lambda: self.engine.maintenance.estimate(session), self._offer)
 
@@ -148,7 +152,7 @@ class OverviewTab(Tab[Standing]):
                     ),
                 )
 
-        self.engine.store.folder.require_writable()
+        self.workbench.require_writable()
         entry = Entry("path", t("overview.file"), hint=t("overview.backup_hint"))
         form = Form(t("overview.backup.help"), [entry], action=t("overview.backup"), note=t("overview.backup_note"))
         self.app.push_screen(form, start)
@@ -178,7 +182,7 @@ class OverviewTab(Tab[Standing]):
             else:
                 export()
 
-        self.engine.store.folder.require_writable()
+        self.workbench.require_writable()
         entries = [
             Entry("path", t("overview.file"), hint="suzu-export"),
             Entry("format", t("overview.format"), "markdown", "choice", {name: name for name in suffixes}),
@@ -281,6 +285,8 @@ class OverviewTab(Tab[Standing]):
             yield _row("waiting", prose(t("overview.held_note")), "bold $warning")
         if status.set_aside:
             yield _row("set_aside", prose(t("overview.set_aside_note", n=status.set_aside)), "bold $warning")
+        if data.meaning.problem:
+            yield _row("encoder", prose(data.meaning.problem), "bold $warning")
         for problem in dict.fromkeys(filter(None, (data.session.problem, *data.health.problems))):
             yield _row("capture", prose(problem), "bold $error")
 
@@ -297,6 +303,8 @@ class OverviewTab(Tab[Standing]):
         yield _row("memories", Content.styled(f"{session.memories:,}", "bold"))
         yield _row("to_review", Content.styled(f"{session.review:,}", "bold $warning" if session.review else "bold"))
         yield _row("last", formats.moment(session.last_activity, self.workbench.zone) if session.messages else "—")
+        meaning = data.meaning
+        yield _row("search", t(f"overview.search_{meaning.state}", share=meaning.done / max(1, meaning.total)))
         yield ""
         dsh = "alive" if health.dsh_running else "stopped" if health.installed else "not_installed"
         yield labelled("DSH", lamp(health.dsh_running, t(f"overview.{dsh}")), _LABEL)

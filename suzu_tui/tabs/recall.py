@@ -1,6 +1,7 @@
 """What the model would get for a search, and what it really got lately."""
 
 import re
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 from textual import events, on
@@ -10,17 +11,19 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Input
 
+from suzu_engine.models.encoder import uses_service
 from suzu_engine.recall.results import Hit, Recalled, Result
 from suzu_tui import formats
 from suzu_tui.charts import meter
 from suzu_tui.keys import bind
 from suzu_tui.locales import has, t
 from suzu_tui.tabs.base import Tab
-from suzu_tui.text import highlighted, prose, safe, spread, wrap
+from suzu_tui.text import highlighted, labelled, prose, safe, spread, wrap
 from suzu_tui.widgets.inputs import SearchInput
 from suzu_tui.widgets.rows import RowList
-from suzu_tui.widgets.text_pane import TextPane
+from suzu_tui.widgets.text_pane import Block, TextPane
 
+_PAUSE_SECONDS = 0.4
 _STATUS = {"matched": ("✓", "$success"), "ambiguous": ("?", "$warning"), "not_found": ("✗", "$muted")}
 
 
@@ -41,8 +44,8 @@ class RecallTab(Tab[Recalls]):
     RecallTab #lists, RecallTab #details { width: 1fr; height: 1fr; }
     RecallTab.-narrow #lists { height: 3fr; }
     RecallTab.-narrow #details { height: 2fr; }
-    RecallTab #recent { height: 30%; min-height: 4; }
-    RecallTab #why { height: 8; }
+    RecallTab #recent { height: auto; max-height: 30%; min-height: 3; }
+    RecallTab #why { height: 7; }
     RecallTab.-narrow #why { display: none; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -76,10 +79,15 @@ class RecallTab(Tab[Recalls]):
             yield Vertical(self.recent, self.hits, id="lists")
             yield Vertical(self._why, self._text, id="details")
 
+    @property
+    def _remote(self) -> bool:
+        return uses_service(self.workbench.settings.embedding)
+
     def session_changed(self) -> None:
         self._answer = None
         session = self.session
-        self.fetch("warm", lambda: self.engine.recall.warm(session))
+        if not self._remote:
+            self.fetch("warm", lambda: self.engine.recall.warm(session), failed=lambda _: None)  # A search will say.
 
     def load(self, session: str) -> Recalls:
         if query := self._query:
@@ -133,8 +141,17 @@ class RecallTab(Tab[Recalls]):
 
     @on(Input.Changed)
     def _typed(self) -> None:
-        self._query = self._input.value.strip()
-        self.reload()
+        """Each search is a request to a remote encoder, if there is one, so that waits for a pause in the typing."""
+        search = partial(self._search, self._input.value)
+        if self._remote:
+            self.set_timer(_PAUSE_SECONDS, search)
+        else:
+            search()
+
+    def _search(self, typed: str) -> None:
+        if typed == self._input.value and typed.strip() != self._query:
+            self._query = typed.strip()
+            self.reload()
 
     @on(RowList.Selected, "#recent")
     def _open_recalled(self) -> None:
@@ -161,7 +178,9 @@ class RecallTab(Tab[Recalls]):
         self._why.show(*(_reason(reason) for reason in (hit.why if hit else ())))
         lines = answer.result.text.split("\n") if answer else []
         own = _line_of(hit, lines) if hit else None
-        self._text.show(*(safe(line, "bold" if number == own else "$muted") for number, line in enumerate(lines)))
+        self._text.show(
+            *(safe(line, "bold on $cursor-blurred" if number == own else "") for number, line in enumerate(lines))
+        )
         if own is not None and self.hits.index:
             self._text.jump(max(0, own - 1))
         self.refresh_bindings()
@@ -191,7 +210,7 @@ class RecallTab(Tab[Recalls]):
 def _answer(query: str, result: Result) -> Answer:
     from suzu_engine.text.tokens import words
 
-    return Answer(query, result, [word.text for word in words(query)])
+    return Answer(query, result, [part for word in words(query) for part in (word.text, *word.pieces)])
 
 
 def _status(result: Result) -> Content:
@@ -203,9 +222,9 @@ def _reason_name(reason: str) -> str:
     return t(f"recall.by_{reason}") if has(f"recall.by_{reason}") else reason
 
 
-def _reason(reason: str) -> Content:
+def _reason(reason: str) -> Block:
     more = t(f"recall.by_{reason}.more") if has(f"recall.by_{reason}.more") else ""
-    return Content.assemble((_reason_name(reason), "bold $secondary"), "  ", more)
+    return labelled(_reason_name(reason), more, 9, "bold $secondary")
 
 
 def _line_of(hit: Hit, lines: list[str]) -> int | None:

@@ -8,6 +8,7 @@ from textual import events
 from textual.binding import BindingType
 from textual.cache import LRUCache
 from textual.content import Content
+from textual.geometry import Size
 from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
@@ -22,9 +23,13 @@ Place = tuple[int, int]
 _WHEEL_LINES = 3
 
 
+def _style(style: str | Style) -> Style:
+    return Style.parse(style) if isinstance(style, str) else style
+
+
 def paint(content: Content, base: Style) -> Strip:
     """One line for `render_line`. Its styles may name theme variables, such as `bold $accent`."""
-    parts = content.render(base, end="", parse_style=Style.parse)
+    parts = content.render(base, end="", parse_style=_style)
     return Strip([Segment(text, style.rich_style) for text, style in parts], content.cell_length)
 
 
@@ -62,6 +67,13 @@ class Scroller(Widget, Generic[T], can_focus=True):
         self._drawn.clear()
         self._strips.clear()
         self._moved()
+        if self.styles.is_auto_height:
+            self.refresh(layout=True)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        """For `height: auto`."""
+        shown = range(min(len(self.items), viewport.height))
+        return sum(len(self.draw_item(index, width - 2)) for index in shown)
 
     def notify_style_update(self) -> None:
         super().notify_style_update()

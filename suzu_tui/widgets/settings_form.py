@@ -26,6 +26,8 @@ from suzu_tui.widgets.text_pane import TextPane
 
 Values = dict[str, Any]
 
+_DESCRIBED_FROM = 135  # Columns, from which each row has room for its description.
+
 
 @dataclass
 class Draft:
@@ -48,7 +50,7 @@ class SettingsForm(Calls, Widget):
     """`groups` holds the fields under their headings, and `save(values, base)` runs in a thread.
 
     Fields named in `long` are edited in a dialog. One with no attributes is a secret: it is masked and never read
-    back, and its value None means remove it. `check` raises SuzuError for a value that the field's own type would let through.
+    back, and the value None removes it. `check` raises SuzuError for what a field's own type would let through.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -128,7 +130,8 @@ class SettingsForm(Calls, Widget):
     def action_edit(self) -> None:
         if (each := self.rows.current) is None or self._current is None:
             return
-        value = self._value(each)
+        self.workbench.require_writable()
+        value = self.value(each)
         if each.kind == "switch":
             self.put(each, not value)
         elif each.kind == "choice":
@@ -149,6 +152,7 @@ class SettingsForm(Calls, Widget):
         self._update()
 
     def action_default(self) -> None:
+        self.workbench.require_writable()
         if (each := self.rows.current) and self._current is not None:
             self.put(each, each.default if each.attributes or each.key not in self._secrets else None)
 
@@ -199,7 +203,7 @@ class SettingsForm(Calls, Widget):
         self._editing = each
         self._input.password = not each.attributes
         self._input.value = safe(text).plain
-        self._input.cursor_position = len(text)
+        self._input.select_all()
         self._input.styles.offset = (self._label_width + 1, self.rows.cursor_line())
         self._input.styles.width = self.rows.size.width - self._label_width - 2
         self._input.display = True
@@ -250,7 +254,7 @@ class SettingsForm(Calls, Widget):
     def _stored(self, each: Field) -> Any:
         return each.value(self._current) if each.attributes else ""
 
-    def _value(self, each: Field) -> Any:
+    def value(self, each: Field) -> Any:
         return self.draft.get(each.key, self._stored(each))
 
     def _update(self) -> None:
@@ -265,7 +269,10 @@ class SettingsForm(Calls, Widget):
             return Content(label_of(each))
         label = fit(Content(label_of(each)), self._label_width)
         if each.key not in self.draft:
-            return fit(label + self._shown(each, self._stored(each)), width)
+            line = label + self._shown(each, self._stored(each))
+            if width >= _DESCRIBED_FROM:
+                return fit(line, self._label_width + 40) + "  " + about(each)[0].stylize("$muted")
+            return line
         was = self._shown(each, self._stored(each)).plain
         note = safe(t("form.was", value=was), "$warning").truncate(width // 3, ellipsis=True)
         return spread(label + self._shown(each, self.draft[each.key]).stylize("bold"), note, width)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 from textual.content import Content
-from textual.geometry import Size
 
 from suzu_tui.text import wrap
 from suzu_tui.widgets.scroller import Scroller
@@ -21,11 +20,6 @@ class TextPane(Scroller[Block]):
         if not keep_place:
             self._top = (0, 0)
         self.redraw()
-
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        """For `height: auto`."""
-        shown = range(min(len(self.items), viewport.height))
-        return sum(len(self.draw_item(index, width - 2)) for index in shown)
 
     def draw_item(self, index: int, width: int) -> list[Content]:
         block = self.items[index]

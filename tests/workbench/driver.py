@@ -28,9 +28,9 @@ class Driver:
         """Wait until no engine call is under way and the screen has caught up."""
         quiet = 0
         while quiet < 2:
-            await self.until(lambda: not self.app.runner.busy)
+            await self.until(lambda: not self.app.busy)
             await self.pilot.pause(0)
-            quiet = 0 if self.app.runner.busy else quiet + 1
+            quiet = 0 if self.app.busy else quiet + 1
 
     async def press(self, *keys, settle=True):
         """Use `settle=False` for a key that starts a job which the test will stop."""

@@ -72,4 +72,5 @@ def _glyph(glyph, column, row, ink, style):
         return f'<path d="{path}v{down * (LINE / 2 - 5)}" fill="none" stroke="{ink}" stroke-width="1.1"/>'
     weight = ' font-weight="bold"' * bool(style and style.bold) + ' font-style="italic"' * bool(style and style.italic)
     size, middle = (17 if cell_len(glyph) == 2 else 15), x + cell_len(glyph) * CELL / 2
-    return f'<text x="{middle}" y="{y + 15}" font-size="{size}" text-anchor="middle" fill="{ink}"{weight}>{escape(glyph)}</text>'
+    place = f'x="{middle}" y="{y + 15}" text-anchor="middle"'
+    return f'<text {place} font-size="{size}" fill="{ink}"{weight}>{escape(glyph)}</text>'
