@@ -104,6 +104,14 @@ def test_accepting_replaces_the_rival_and_rejecting_brings_it_back(engine):
     assert [(memory.id, memory.phase, memory.end) for memory in engine.memories.find("s")] == [("k1", "current", None)]
 
 
+def test_ending_a_state_does_not_bring_back_the_one_before(engine, clock):
+    engine.memories.remember("s", "Lives in Qingdao", slot="residence")
+    clock.advance(days=1)
+    last = engine.memories.remember("s", "Lives in Kunming", slot="residence")
+    engine.memories.edit("s", last.id, phase="superseded")
+    assert [memory.phase for memory in engine.memories.find("s")] == ["superseded", "superseded"]
+
+
 def test_an_accepted_proposal_becomes_the_next_version(engine, violin):
     extracted(engine, claim("k2", "Plays violin daily", status="review", concern="user_edit", proposal_for="k1"))
     engine.memories.accept("s", ["k2"])

@@ -1,4 +1,4 @@
-"""Changes that a person or a tool makes to memories. Each method commits one change."""
+"""Changes that a person or a tool makes to memories: any number of steps, then one commit."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -11,6 +11,7 @@ from suzu_engine.errors import SuzuError
 from suzu_engine.knowledge.change import Actor, Change
 from suzu_engine.knowledge.ledger import Ledger
 from suzu_engine.knowledge.memory import Link, Memory, name_key, named_id, new_id
+from suzu_engine.knowledge.succession import order_of, with_succession
 
 MAX_MEMORY_CHARACTERS = 20_000
 
@@ -75,18 +76,25 @@ class Editor:
 
     def commit(self, action: str, reason: str = "", **effects: Any) -> Change:
         """Commit the draft. `effects` are further fields of the Change, such as `hide`."""
-        after = self.draft.after
+        after, ledger = self.draft.after, self.draft.ledger
+        drop = tuple(key for key, memory in after.items() if memory is None)
+        with ledger.mutex:
+            put = with_succession(ledger.memories, filter(None, after.values()), drop)
+            for memory in put:
+                before = self.draft.find(memory.id)
+                if before and before.is_current and not memory.is_current:
+                    self._check_may_reword(before)
         change = Change(
             time=self._now,
             actor=self._actor,
             action=action,
             session=self._session,
             reason=reason,
-            put=tuple(memory for memory in after.values() if memory),
-            drop=tuple(key for key, memory in after.items() if memory is None),
+            put=put,
+            drop=drop,
             **effects,
         )
-        return self.draft.ledger.commit(change, self.draft.seen)
+        return ledger.commit(change, self.draft.seen)
 
     def remember(self, text: str, *, supersedes: str = "", **fields: Any) -> Memory:
         by_user = self._actor == "user"
@@ -101,7 +109,8 @@ class Editor:
         )
         memory = _with(blank, {"text": text, **fields})
         self.draft.put(memory)
-        self._succeed(memory, supersedes)
+        if supersedes:
+            self.supersede(supersedes, memory.id)
         return self.draft.get(memory.id)
 
     def edit(self, memory_id: str, **fields: Any) -> Memory:
@@ -130,7 +139,14 @@ class Editor:
                 raise SuzuError("A memory cannot supersede itself. Name another.")
             successor = self.draft.get(successor_id)
             ended = successor.start or (successor.learned or self._now).date()
-            self.draft.put(replace(successor, links=_unique((*successor.links, Link("supersedes", old_id)))))
+            # What gives way to something no newer than itself was not true in its time.
+            if old_id in successor.targets("corrects") or order_of(successor) < order_of(old):
+                others = (link for link in successor.links if link.target != old_id)
+                self.draft.put(replace(successor, links=(*others, Link("corrects", old_id))))
+                self.draft.put(replace(old, phase="corrected"))
+                return
+            links = _unique((*successor.links, Link("supersedes", old_id)))
+            self.draft.put(replace(successor, links=links, slot=successor.slot or old.slot))
         self.draft.put(replace(old, phase="superseded", end=max(ended, old.start or ended)))
 
     def accept(self, memory_id: str) -> None:
@@ -156,7 +172,6 @@ class Editor:
             for old in map(self.draft.find, accepted.targets(relation)):
                 if old and old.is_current:
                     self.supersede(old.id, accepted.id)
-        self._succeed(self.draft.get(accepted.id))
 
     def reject(self, memory_id: str) -> None:
         """It leaves recall, and what it had replaced holds again."""
@@ -230,25 +245,9 @@ class Editor:
                 kept = _unique(link for link in links if link.target != memory.id)
                 self.draft.put(replace(memory, links=kept, subject=to.title if moves else memory.subject))
 
-    def _succeed(self, memory: Memory, supersedes: str = "") -> None:
-        """A subject has one current state in a slot."""
-        rivals = [supersedes] if supersedes else []
-        if memory.kind == "state" and memory.slot and memory.is_current:
-            rivals += [other.id for other in self.draft.all() if other.is_current and _is_rival(memory, other)]
-        for rival in dict.fromkeys(rivals):
-            self.supersede(rival, memory.id)
-
     def _check_may_reword(self, memory: Memory) -> None:
         if memory.by_user and self._actor != "user":
             raise SuzuError(f"The user wrote memory {memory.id}, so only the user can change it, in the workbench.")
-
-
-def _is_rival(memory: Memory, other: Memory) -> bool:
-    return (
-        other.slot == memory.slot
-        and other.id != memory.id
-        and (other.kind, other.world, name_key(other.subject)) == (memory.kind, memory.world, name_key(memory.subject))
-    )
 
 
 def _with(memory: Memory, fields: Mapping[str, Any]) -> Memory:
