@@ -104,9 +104,17 @@ def test_a_size_error_halves_the_batch_and_then_the_text(service):
     assert np.allclose(long, vector("a", "word " * 16, 96))
 
 
-def test_one_refused_text_holds_up_no_other(service):
+def test_a_wrong_model_is_not_blamed_on_the_texts(service):
+    service.respond = lambda _: (400, {"error": "Model does not exist"})
+    with pytest.raises(ServiceError, match="Model does not exist"):
+        encode(service, TEXTS)
+    assert len(service.requests) < 10
+
+
+@pytest.mark.parametrize("reason", ["Content Exists Risk", "The parameter is invalid"])
+def test_one_refused_text_holds_up_no_other(service, reason):
     service.respond = lambda request: (
-        (400, {"error": "Content Exists Risk"}) if "text 17" in request["input"] else service.normal(request)
+        (400, {"error": reason}) if "text 17" in request["input"] else service.normal(request)
     )
     assert [index for index, found in enumerate(encode(service, TEXTS)) if found is None] == [17]
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from suzu_engine.text.times import find_periods, without_periods
+from suzu_engine.text.times import MAX_PARTS, find_periods, without_periods
 from suzu_engine.text.times.holidays import HOLIDAYS
 
 WEDNESDAY = datetime(2026, 3, 18, 21, tzinfo=ZoneInfo("Asia/Shanghai"))
@@ -102,7 +102,14 @@ around May 3, 2025 | 2025年5月3日前后 => ≈2025-05-03
 去年中秋 | 中秋节 | 农历八月十五 | the Mid-Autumn Festival => 2025-10-06
 2024年端午 | 2024年五月初五 => 2024-06-10
 清明节 => 2025-04-04
-国庆 | 十一假期 => 2025-10-01~10-07
+春节前 => ~2026-02-15
+年前 => 2026-01-18~02-16
+年后 | 过完年 => 2026-02-23~03-19
+the week of March 4 => 2026-03-02~03-08
+on 3/15 | 2026年3月15日（周日） => 2026-03-15
+from 2019 on => 2019-01-01~
+一年前的今天 | a year ago today => ≈2025
+国庆 | 去年十一 | 十一假期 => 2025-10-01~10-07
 Thanksgiving | 感恩节 => 2025-11-27
 Easter 2024 => 2024-03-31
 Mother’s Day | 母亲节 => 2025-05-11
@@ -143,7 +150,8 @@ v2024.3.5 | version 2024.3.5 | certifi 2024.2.2 | 1.2.3 | 10.0.19.2024 | ORD-202
 每个月15号发工资
 十月怀胎 | 我喜欢五月天 | 我喜欢夏天 | 离家最近的店 | 看一下周围 | 然后天黑了 | 后天的努力 | 不过年轻人
 学了三年 | 三个月
-睡觉之前 | 目前天气不错 | 提前两天 | 一五一十 | 第一天上班 | 十一个人 | 工作了23年 | 这个月饼 | 三年级 | 90年代 | 前三天免费
+睡觉之前 | 目前天气不错 | 提前两天 | 一五一十 | 第一天上班 | 十一个人 | 工作了23年 | 这个月饼 | 三年级
+90年代 | 前三天免费 | How many weeks ago was it? | how long ago | 多少年前 | on 3/4
 """
 
 
@@ -175,12 +183,16 @@ def test_in_january_this_winter_is_the_one_going_on():
 def test_every_holiday_is_reached_through_its_cues(holiday):
     for pattern in holiday[:2]:
         plainest = re.sub(r"\(\?<?[!=][^)]*\)|\(\?:[^)]*\)\?|[^)]\?(?!:)", "", pattern).replace("[- ]", " ")
-        names = re.sub(r"\(\?:(\w+)[^)]*\)", r"\1", plainest).removesuffix("|十一")
+        names = re.sub(r"\(\?:(\w+)[^)]*\)", r"\1", plainest).partition("|十一")[0]
         for name in names.split("|"):
             assert [period.start for period in find_periods(name, WEDNESDAY, query=True)] in (
                 [holiday.day(2025)],
                 [holiday.day(2026)],
             ), name
+
+
+def test_a_pasted_log_is_read_only_so_far():
+    assert len(find_periods("2026-03-01 ok\n" * 5000, WEDNESDAY)) == MAX_PARTS
 
 
 def test_spans_cover_the_whole_expression():

@@ -11,7 +11,7 @@ import msgspec
 from suzu_engine.errors import Cancelled, Conflict, SuzuError, describe
 from suzu_engine.facade.part import Part
 from suzu_engine.models import encoder_files
-from suzu_engine.models.encoder import Encoder, NoEncoder, encoder_for, uses_service
+from suzu_engine.models.encoder import HARMLESS, Encoder, NoEncoder, encoder_for, uses_service
 from suzu_engine.store.files import write_atomic
 from suzu_engine.store.store import Progress, no_progress
 from suzu_engine.text.cleaning import clean
@@ -92,7 +92,7 @@ class Vectors(Part):
         """Encode one fixed sentence, or raise the reason why that fails. It also loads a local model ahead of use."""
         encoder = encoder_for(self._store)
         started = time.perf_counter()
-        vector = encoder.encode(["Hello, 你好"])[0]
+        vector = encoder.encode([HARMLESS])[0]
         if vector is None:
             raise SuzuError(f"{encoder.name} refused a harmless sentence. Check embedding.model.")
         self._paused.clear()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
+from suzu_engine.models.encoder import HARMLESS
 from suzu_engine.models.http import ServiceError, endpoint, post_json
 from suzu_engine.store.settings import Embedding
 
@@ -41,6 +42,7 @@ class RemoteEncoder:
         self.identity = f"{self._url} {settings.model} {settings.dimensions}"
         self._settings = settings
         self._key = key
+        self._seconds = settings.timeout_ms / 1000
         self._inputs = _INPUTS
 
     def encode(self, texts: Sequence[str]) -> list[NDArray[Any] | None]:
@@ -55,22 +57,22 @@ class RemoteEncoder:
     def _insist(self, texts: Sequence[str]) -> Sequence[NDArray[Any] | None]:
         """Ask for less until the service accepts, so that one bad text holds up no other."""
         try:
-            if vectors := self._request(texts, self._settings.timeout_ms / 1000):
+            if vectors := self._request(texts, self._seconds):
                 return vectors
             self._inputs = 1
             return self.encode(texts)
         except ServiceError as error:
             # Not every service says that size is why it answered 400.
-            if error.kind not in ("size", "content") and not (error.status in (400, 422) and len(texts) > 1):
+            if error.kind not in ("size", "content") and error.status not in (400, 422):
                 raise
             if len(texts) > 1:
                 half = (len(texts) + 1) // 2
                 return [*self._insist(texts[:half]), *self._insist(texts[half:])]
             if error.kind == "content":
                 return [None]
-            if len(texts[0]) < _SHORTEST_CUT:
-                raise
-            return self._insist([texts[0][: len(texts[0]) // 2]])
+            # If a harmless text fails too, the settings are at fault, and no text may be marked as refused.
+            self._request([HARMLESS], self._seconds)
+            return self._insist([texts[0][: len(texts[0]) // 2]]) if len(texts[0]) >= _SHORTEST_CUT else [None]
 
     def _request(self, texts: Sequence[str], seconds: float) -> list[NDArray[Any]]:
         """Empty if the reply does not show which vector belongs to which text."""

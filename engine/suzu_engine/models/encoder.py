@@ -12,6 +12,9 @@ from suzu_engine.store.store import Store
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+HARMLESS = "Hello, 你好"
+"""For trying an encoder without sending anything of the user's."""
+
 
 class NoEncoder(SuzuError):
     """Search is on words only. The message says why."""

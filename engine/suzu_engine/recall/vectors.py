@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from suzu_engine.errors import Damaged, SuzuError
 from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.knowledge.memory import Memory
-from suzu_engine.models.encoder import Encoder
+from suzu_engine.models.encoder import HARMLESS, Encoder
 from suzu_engine.recall.vectors_file import VectorFile
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.catalog import digest, grown
@@ -142,7 +142,7 @@ class Space:
         lengths = {len(vector) for vector in vectors if vector is not None}
         if not lengths:
             stored = self.rows()
-            lengths = {stored.header.dimensions if stored else len(encoder.encode_query("length"))}
+            lengths = {stored.header.dimensions if stored else len(encoder.encode_query(HARMLESS))}
         with self.library.locked("vectors"):
             if not _header(self.folder):
                 write_document(self.folder / "header.json", Header(encoder.name, max(lengths), secrets.token_hex(8)))

@@ -65,11 +65,13 @@ class VectorFile:
         """With a query of length 1. NaN for a row of zeros, which stands for a text that has no vector."""
         if not len(rows):
             return np.zeros(0, np.float32)
-        # Mapped for this call only: Windows could not erase a file that an idle process keeps mapped.
-        with self._values.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
-            shape = len(mapped) // self._dimensions, self._dimensions
-            picked = np.ndarray(shape, np.int8, mapped).take(rows, axis=0)
-        vectors = picked.astype(np.float32)
+        try:
+            # Mapped for this call only: Windows could not erase a file that an idle process keeps mapped.
+            with self._values.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+                shape = len(mapped) // self._dimensions, self._dimensions
+                vectors = np.ndarray(shape, np.int8, mapped).take(rows, axis=0).astype(np.float32)
+        except FileNotFoundError:  # Discarded during this search.
+            return np.full(len(rows), np.nan, np.float32)
         with np.errstate(invalid="ignore"):
             # einsum, since BLAS would wake threads that then compete with the encoder's.
             found: NDArray[np.float32] = np.einsum("ij,j->i", vectors, query) / np.sqrt(

@@ -5,12 +5,15 @@ import string
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 
-from suzu_engine.text.times import chinese, english
+from suzu_engine.text.times import chinese, digits, english
 from suzu_engine.text.times.parts import Phrasing, Rules, compiled, fixed
 from suzu_engine.text.times.period import Kind, Period, Precision
 from suzu_engine.text.times.sentence import Phrase, Sentence
 
 __all__ = ["Kind", "Period", "Precision", "find_periods", "without_periods"]
+
+MAX_PARTS = 1000
+"""Reading stops after this many dates or parts of dates. Only a pasted log or table has more."""
 
 # Every table here maps one character to one, so a span in the folded text holds for the original.
 _FOLD = {
@@ -21,9 +24,9 @@ _UNFOLDED = re.compile(f"[{''.join(map(chr, _FOLD))}]")
 _WORDS = bytes(
     ord(chr(code).lower()) if chr(code) in string.ascii_letters + string.digits else 32 for code in range(256)
 )
-_ENGLISH_CUES = frozenset(cue.encode() for cue in english.RULES.by_cue if cue != english.DIGITS)
+_ENGLISH_CUES = frozenset(cue.encode() for cue in english.RULES.by_cue if cue != digits.DIGITS)
 _CHINESE_CUE = re.compile(f"[{''.join(chinese.RULES.by_cue)}]")
-_NUMBER = re.compile(r"[0-9](?:[0-9]{3}|st|nd|rd|th)")
+_NUMBER = re.compile(r"[0-9](?:[0-9]{3}|st|nd|rd|th|/[0-9])")
 _SENTENCE_END = re.compile(r"[。!?;\n\r]|\. (?=[A-Z])")
 
 
@@ -37,14 +40,17 @@ def find_periods(text: str, said_at: datetime, *, query: bool = False) -> list[P
     if not any(_cues(text)):
         return []
     periods: list[Period] = []
-    start, today = 0, said_at.date()
+    start, today, room = 0, said_at.date(), MAX_PARTS
     for end, following in (*(found.span() for found in _SENTENCE_END.finditer(text)), (len(text), 0)):
         sentence = text[start:end]
-        if pieces := _pieces(sentence, today):
+        if pieces := _pieces(sentence, today)[:room]:
+            room -= len(pieces)
             periods += (
                 period._replace(span=(start + period.span[0], start + period.span[1]))
                 for period in Sentence(sentence, today, query).periods(pieces)
             )
+        if not room:
+            break
         start = following
     return periods
 
@@ -61,7 +67,7 @@ def _cues(text: str) -> tuple[list[str], list[str]]:
         word.decode() for word in _ENGLISH_CUES.intersection(text.encode("ascii", "replace").translate(_WORDS).split())
     ]
     if _NUMBER.search(text):
-        words.append(english.DIGITS)
+        words.append(digits.DIGITS)
     return [] if text.isascii() else _CHINESE_CUE.findall(text), words
 
 
@@ -70,6 +76,7 @@ def _pieces(sentence: str, today: date) -> list[Phrase]:
     characters, words = _cues(sentence)
     found = [
         *_matches(sentence, today, characters, chinese.RULES, chinese.PHRASING),
+        *_matches(sentence, today, words, digits.RULES, english.PHRASING),
         *_matches(sentence, today, words, english.RULES, english.PHRASING),
     ]
     kept: list[Phrase] = []
@@ -80,7 +87,7 @@ def _pieces(sentence: str, today: date) -> list[Phrase]:
 
 
 def _matches(sentence: str, today: date, cues: list[str], rules: Rules, phrasing: Phrasing) -> Iterator[Phrase]:
-    for index in sorted({index for cue in cues for index in rules.by_cue[cue]}):
+    for index in sorted({index for cue in cues for index in rules.by_cue.get(cue, ())}):
         pattern, read = rules.all[index]
         for found in compiled(pattern).finditer(sentence):
             try:

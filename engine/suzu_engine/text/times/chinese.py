@@ -259,7 +259,18 @@ def _holiday(found: Match[str], today: date) -> Part:
     return part._replace(step=_step(found["step"])) if found["step"] else part
 
 
-@rule("前后", f"{_AMOUNT}[之以]?(?P<side>前(?!后)|后(?![来悔面]))")
+@rule("年", f"{_START}(?<![几半多数来两少去今明前后 ])(?:(?P<before>年前)|年后|过完年)")
+def _around_new_year(found: Match[str], today: date) -> Part:
+    """Said alone, these count from the Spring Festival."""
+
+    def pick(year: Period) -> Period:
+        new_year = holidays.lunar_date(middle(year).year, 1, 1)
+        return vague(new_year, -30, -1, 15) if found["before"] else vague(new_year, 6, 30, 15)
+
+    return Part(pick, "season", "year")
+
+
+@rule("前后", f"{_AMOUNT}[之以]?(?P<side>前(?!后)|后(?![来悔面]))(?:的今天)?")
 @rule("过", f"(?P<side>再过|(?<![不超错难经通度越去来住待呆玩学做])过(?=[几两])){_AMOUNT}")
 def _distance(found: Match[str], today: date) -> Period | None:
     if not _is_length(found):
@@ -308,7 +319,7 @@ def _just_now(found: Match[str], today: date) -> Period:
     return days(today)
 
 
-@rule("次回", f"{_LAST}一?[次回](?![家来去到复答])|{_LAST}一?次|最[近后]一次")
+@rule("次回", f"{_LAST}一?[次回](?![家来去到复答])|{_LAST}一?次|最[近后]的?一次")
 def _latest(found: Match[str], today: date) -> Period:
     return Period(None, None, kind="latest")
 

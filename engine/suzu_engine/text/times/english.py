@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from re import Match
 
 from suzu_engine.text.times import holidays
+from suzu_engine.text.times.digits import DIGITS, FREE_END, FREE_START, QUANTITY
 from suzu_engine.text.times.parts import (
     WEEKEND,
     Part,
@@ -15,6 +16,7 @@ from suzu_engine.text.times.parts import (
     Shift,
     compiled,
     day_part,
+    follows,
     months_part,
     nth_part,
     nth_weekday_part,
@@ -22,14 +24,10 @@ from suzu_engine.text.times.parts import (
     season_part,
     third_part,
     weekday_part,
-    year_part,
 )
-from suzu_engine.text.times.period import Period, Precision, about, days, months, several, stretch, vague, whole
+from suzu_engine.text.times.period import Period, Precision, about, several, stretch, vague, whole
 
 RULES = Rules()
-DIGITS = "0"
-"""The cue of a number that may be a year or a day of the month."""
-
 _MONTHS = "january february march april may june july august september october november december"
 _SHORT_MONTHS = "jan feb mar apr jun jul aug sep sept oct nov dec"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday weekend"
@@ -83,13 +81,6 @@ _NTH = r"(?:the )?(?P<nth>first|second|third|fourth|fifth|last|final|1st|2nd|3rd
 _OF_PERIOD = rf"(?= (?:of|in) (?:{_any(_MONTHS)}|{_any(_SHORT_MONTHS)}|(?:last|this|next) (?:month|year)|\d{{4}})\b)"
 # "My last year at school" and "the next day" count from the story, not from today.
 _NOT_OWNED = "".join(f"(?<!\\b{word} )" for word in ("the", "my", "his", "our", "your", "their", "its", "very"))
-# Not inside a path, an id, a price or a longer number.
-_FREE_START = r"(?<![\w./\\=#@$€£¥+-])"
-_FREE_END = r"(?![\w%]|[-./,_:]\d|[-./_][a-z])"
-_QUANTITY = (
-    r"(?! ?(?:words|characters|tokens|bytes|[kmg]b|ms|px|pixels|steps|lines|rows|people|users|dollars|miles|meters"
-    r"|metres|feet|years|days|hours|minutes|seconds|times|points|pieces|calories)\b)"
-)
 
 
 def rule(cues: str, pattern: str) -> Callable[[Reader], Reader]:
@@ -124,50 +115,6 @@ def _amount(found: Match[str]) -> tuple[float | None, Precision]:
 
 def _stepped(part: Part, found: Match[str]) -> Part:
     return part._replace(step=_STEPS[found["step"].lower()]) if found["step"] else part
-
-
-def _follows(found: Match[str], words: str) -> bool:
-    return bool(compiled(rf"\b(?:{words})[ -]$").search(found.string, max(0, found.start() - 24), found.start()))
-
-
-def _is_version(found: Match[str]) -> bool:
-    return _follows(found, "v|ver|version|release|build|id|no|number|order|ticket|issue") or bool(
-        compiled("(?:版本|编号|单号|型号|升级?到)[号是为: ]{0,3}$").search(
-            found.string, max(0, found.start() - 8), found.start()
-        )
-        or compiled(" ?版").match(found.string, found.end())
-    )
-
-
-@rule(
-    DIGITS, rf"{_FREE_START}(\d{{4}})([-/.])(\d\d?)\2(\d\d?)(?:T\d\d:[\d:.]{{2,12}}(?:Z|[+-][\d:]{{2,5}})?|{_FREE_END})"
-)
-def _year_first(found: Match[str], today: date) -> Period | None:
-    # Dots also make versions, which follow a product's name: "certifi 2024.2.2".
-    named = found[2] == "." and _follows(found, "[a-z]+") and not _follows(found, "on|since|from|to|until|before|after")
-    if named or _is_version(found) or not year_part(int(found[1]), today):
-        return None
-    return days(date(int(found[1]), int(found[3]), int(found[4])))
-
-
-@rule(DIGITS, rf"{_FREE_START}(\d\d?)([-/.])(\d\d?)\2(\d{{4}}){_FREE_END}")
-def _year_last(found: Match[str], today: date) -> Period | None:
-    """3/4/2024 is March in one country and April in the next, so it is left unread."""
-    month, day = sorted((int(found[1]), int(found[3])))
-    if (day <= 12 and day != month) or _is_version(found) or not year_part(int(found[4]), today):
-        return None
-    return days(date(int(found[4]), month, day))
-
-
-@rule(DIGITS, rf"{_FREE_START}(\d{{4}})[-/](0[1-9]|1[0-2]){_FREE_END}")
-def _year_and_month(found: Match[str], today: date) -> Period | None:
-    return months(int(found[1]), int(found[2])) if year_part(int(found[1]), today) and not _is_version(found) else None
-
-
-@rule(DIGITS, rf"(?:{_FREE_START}|(?<=\b\d{{4}}-)|(?<=mid-))\d{{4}}(?:(?=-\d{{4}}\b)|{_FREE_END}){_QUANTITY}")
-def _year(found: Match[str], today: date) -> Part | None:
-    alone = _follows(found, "in|during|since|until|before|after|throughout|year|between")
-    return year_part(int(found[0]), today, "yes" if alone else "no")
 
 
 @rule(
@@ -214,15 +161,16 @@ def _beyond_near_unit(found: Match[str], today: date) -> Period:
 @rule(
     f"{_MONTHS} {_SHORT_MONTHS}",
     rf"\b{_MONTH} (?:the )?(?P<first>{_DAY}|{_any(_ORDINALS)}(?=$|[,.]))(?:(?:{_TO})(?P<last>{_DAY}))?"
-    rf"(?![\w%]|[:.]\d){_QUANTITY}",
+    rf"(?![\w%]|[:.]\d){QUANTITY}",
 )
 @rule(
     f"{_MONTHS} {_SHORT_MONTHS}",
-    rf"{_FREE_START}(?:the )?(?P<first>{_DAY}|{_any(_ORDINALS)}(?= of))(?:(?:{_TO}| and )(?P<last>{_DAY}))?(?: of)? {_MONTH}",
+    rf"{FREE_START}(?:the )?(?P<first>{_DAY}|{_any(_ORDINALS)}(?= of))"
+    rf"(?:(?:{_TO}| and )(?P<last>{_DAY}))?(?: of)? {_MONTH}",
 )
 def _month_and_day(found: Match[str], today: date) -> Part:
     verb = found["month"] in ("may", "march", "mar", "dec") and not compiled(r"\d[a-z]| of ").search(found[0])
-    alone = not verb or _follows(found, "on|since|until|by")
+    alone = not verb or follows(found, "on|since|until|by")
     last = _value(found["last"]) if found["last"] else None
     return day_part(_value(found["first"]), last, _month(found), "yes" if alone else "no")
 
@@ -235,7 +183,7 @@ def _month_name(found: Match[str], today: date) -> Part | None:
     if name == "may" and compiled(r" (?:i|be|not|have|also|as well)\b").match(found.string, found.end()):
         return None if found["month"] == "may" or not found.start() else months_part(5, alone="no")
     plain = name in ("january", "february", "july", "september", "october", "november", "december")
-    alone = plain or _follows(found, "in|during|since|until|till|throughout")
+    alone = plain or follows(found, "in|during|since|until|till|throughout")
     return _stepped(months_part(_month(found), alone="yes" if alone else "no"), found)
 
 
@@ -251,7 +199,7 @@ def _day(found: Match[str], today: date) -> Part:
 )
 def _weekday_name(found: Match[str], today: date) -> Part:
     part = _stepped(weekday_part(_weekday(found)), found)
-    indefinite = _follows(found, "a|one|that|any|long|the|following|previous|next|last|first")
+    indefinite = follows(found, "a|one|that|any|long|the|following|previous|next|last|first")
     return part._replace(alone="no") if indefinite and not found["step"] else part
 
 
@@ -262,7 +210,7 @@ def _weekday_name(found: Match[str], today: date) -> Part:
 )
 def _season(found: Match[str], today: date) -> Part:
     part = season_part({"sp": 3, "su": 6, "wi": 12}.get(found["season"][:2].lower(), 9), today)
-    alone = _follows(found, "in|during|over|since|until") and found["season"] != "Spring"
+    alone = follows(found, "in|during|over|since|until") and found["season"] != "Spring"
     return _stepped(part if alone else part._replace(alone="no"), found)
 
 
@@ -275,10 +223,10 @@ def _year_share(found: Match[str], today: date) -> Part | None:
     return months_part(size * (nth - 1) + 1, size, "season", "yes" if found["year"] else "no")
 
 
-@rule("q1 q2 q3 q4 h1 h2", rf"{_FREE_START}(?P<unit>[qh])(?P<nth>[1-4]){_FREE_END}(?!:)")
+@rule("q1 q2 q3 q4 h1 h2", rf"{FREE_START}(?P<unit>[qh])(?P<nth>[1-4]){FREE_END}(?!:)")
 def _year_share_code(found: Match[str], today: date) -> Part:
     size = 3 if found["unit"] in "qQ" else 6
-    alone = size == 3 and _follows(found, "in|during|since|until|by|for")
+    alone = size == 3 and follows(found, "in|during|since|until|by|for")
     return months_part(size * (int(found["nth"]) - 1) + 1, size, "season", "yes" if alone else "no")
 
 
@@ -297,33 +245,35 @@ def _same_day(found: Match[str], today: date) -> Part:
     return day_part(today.day, month=today.month, alone="no")
 
 
-@rule("ago back", rf"\b{_AMOUNT}(?: or so)? (?:ago|back)\b")
+@rule("ago back", rf"\b{_AMOUNT}(?: or so)? (?:ago|back)\b(?: today\b)?")
 @rule(_UNIT_CUES, rf"\b(?:in (?:about )?{_AMOUNT}(?! (?:ago|back|of|or)\b))")
 @rule("now", rf"\b{_AMOUNT} from now\b")
 def _distance(found: Match[str], today: date) -> Period | None:
+    if follows(found, "how"):
+        return None
     count, unit = _amount(found)
-    direction = -1 if found[0].lower().endswith(("ago", "back")) else 1
+    direction = -1 if found[0].lower().endswith(("ago", "back", "today")) else 1
     if found["unit"].lower() == "weekend" and count and direction < 0:
         return on_weekday(today - timedelta(7 * count + (today.weekday() == 6)), WEEKEND)
     # "I read it in two days" is a length of time. Only a plan makes it a date.
     planned = compiled(f"{PHRASING.future}|\\b(?:is|are|am|starts?|back)\\b|'[mrs]").search(
         found.string, max(0, found.start() - 60), found.start()
     )
-    if found[0][:3].lower() == "in " and (not planned or _follows(found, "time|once|twice|times")):
+    if found[0][:3].lower() == "in " and (not planned or follows(found, "time|once|twice|times")):
         return None
     return several(today, unit, direction) if count is None else about(today, direction * count, unit)
 
 
 @rule("ago", r"\b(?P<unit>day|week|month|year)s ago\b")
 @rule("other", r"\bthe other (?P<unit>day|night|week)\b")
-def _some_back(found: Match[str], today: date) -> Period:
-    return several(today, _UNITS[found["unit"].lower()][0], -1)
+def _some_back(found: Match[str], today: date) -> Period | None:
+    return None if follows(found, "many") else several(today, _UNITS[found["unit"].lower()][0], -1)
 
 
 @rule(_UNIT_CUES, rf"\b(?:the |these )?(?P<side>past|last|next|coming) {_AMOUNT}(?! of\b)")
 def _stretch(found: Match[str], today: date) -> Period | None:
     count, unit = _amount(found)
-    if found["count"].lower() in ("a", "an") or _follows(found, "will|can|to|could|should|would|may|might|only"):
+    if found["count"].lower() in ("a", "an") or follows(found, "will|can|to|could|should|would|may|might|only"):
         return None  # The verb: "it will last two weeks".
     return stretch(today, (1 if found["side"].lower() in ("next", "coming") else -1) * (count or 3), unit)
 
@@ -340,7 +290,7 @@ def _stretch_of_one(found: Match[str], today: date) -> Period:
 
 @rule("days", r"\bthese days\b")
 def _these_days(found: Match[str], today: date) -> Period | None:
-    return None if _follows(found, "of") else stretch(today, -3, "day")
+    return None if follows(found, "of") else stretch(today, -3, "day")
 
 
 @rule("recently lately", r"\b(?<!most )(?:recently|lately)\b")
@@ -361,13 +311,15 @@ def _latest(found: Match[str], today: date) -> Period:
 @rule(
     "previously formerly past ago",
     r"\b(?:previously|formerly|in the past(?! (?:\w+ ){0,2}(?:day|week|month|year|fortnight|decade))"
-    r"|(?:a )?long (?:time )?ago)\b",
+    r"|(?<!how )(?:a )?long (?:time )?ago)\b",
 )
 def _earlier(found: Match[str], today: date) -> Period:
     return Period(None, None, kind="earlier")
 
 
 def _shift(before: str, after: str) -> Shift | None:
+    if found := compiled(r"\bthe week of $").search(before):
+        return Shift(0, "week", before=len(found[0]))
     side = r" (?:(?P<back>before|prior to)|after|following|from(?= $)) $"
     if not compiled(side).search(before):
         return None
@@ -388,11 +340,12 @@ PHRASING = Phrasing(
     through=_TO,
     between=(r"\bbetween $", " and "),
     before=(
-        r"\b(?:(?P<without>not|except(?: for)?|excluding|other than|apart from|besides|(?:was|is)n't)(?: in| on| during)?"
+        r"\b(?:(?P<without>not|except(?: for)?|excluding|other than|apart from|besides|(?:was|is)n't)"
+        r"(?: in| on| during)?"
         r"|(?P<since>since|starting(?: from| in| on)?)|(?P<after>after)|(?P<before>before|prior to|earlier than)"
         r"|(?P<until>until|till)|(?P<around>around|circa)) $"
     ),
-    after=r" (?:(?P<since>onwards?)|(?P<around>or so))\b",
+    after=r" (?:(?P<since>onwards?|on(?=$|[,.]))|(?P<around>or so))\b",
     shift=_shift,
     past=(
         r"\b(?:was|were|did|had|went|got|saw|met|took|came|made|said|told|bought|left|ate|ran|won|lost|felt|found|spent"
@@ -400,8 +353,8 @@ PHRASING = Phrasing(
         r"|(?!need|planned|scheduled|booked|excited)[a-z]{2,12}[^e\W]ed)(?:n't)?\b"
     ),
     future=(
-        r"\b(?:will|won't|going to|gonna|plan(?:s|ning|ned)?|scheduled|booked|due|by|until|let's|see you|wait|need to)\b"
-        r"|'ll\b|'(?:m|re) \w+ing\b"
+        r"\b(?:will|won't|going to|gonna|plan(?:s|ning|ned)?|scheduled|booked|due|by|until)\b"
+        r"|\b(?:let's|see you|wait|need to)\b|'ll\b|'(?:m|re) \w+ing\b"
     ),
     trust=math.inf,
     habit=r"\b(?:every|each|usually|always|often|normally)\b",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from suzu_engine.text.times.parts import Part
@@ -10,6 +11,7 @@ from suzu_engine.text.times.period import Period, days, exact, middle, months, n
 Day = Callable[[int], date]
 
 
+@cache
 def lunar_date(year: int, month: int, day: int) -> date:
     """Day 30 of a short month is its last, as 大年三十 is."""
     from borax.calendars.lunardate import LunarDate
@@ -44,6 +46,7 @@ def _nth(month: int, weekday: int, nth: int) -> Day:
 
 
 def _term(name: str) -> Day:
+    @cache
     def day(year: int) -> date:
         from borax.calendars.lunardate import TermUtils
 
@@ -105,7 +108,12 @@ HOLIDAYS = (
     Holiday("美国劳工节", "labor day", _nth(9, 0, 1)),
     Holiday("教师节", "teachers'? day", _solar(9, 10)),
     Holiday("中秋节?", "mid[- ]autumn festival|moon festival", _lunar(8, 15)),
-    Holiday(f"国庆节?|{_NO_NUMBER}十一{_DAYS_OFF}", "chinese national day", _solar(10, 1), 7),
+    Holiday(
+        f"国庆节?|{_NO_NUMBER}十一{_DAYS_OFF}|(?<=[去今明前]年)十一(?![月个岁点])",
+        "chinese national day",
+        _solar(10, 1),
+        7,
+    ),
     Holiday("重阳节", "double ninth festival", _lunar(9, 9)),
     Holiday("万圣节|万圣夜", "halloween", _solar(10, 31)),
     Holiday("双十一|双11", "singles'? day", _solar(11, 11)),

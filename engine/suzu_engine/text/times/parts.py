@@ -143,6 +143,11 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE | re.ASCII)
 
 
+def follows(found: re.Match[str], words: str) -> bool:
+    """Whether one of these English words comes just before a match."""
+    return bool(compiled(rf"\b(?:{words})[ -]$").search(found.string, max(0, found.start() - 24), found.start()))
+
+
 class Rules:
     """Patterns by their cues. A pattern is tried only on a sentence that holds one of its cues."""
 

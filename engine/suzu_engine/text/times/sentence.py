@@ -141,6 +141,7 @@ class Sentence:
         if not period.start:
             return period
         start, end = period.span
+        end += self._text.startswith(")", end) and "(" in self._text[start:end]
         before, after = self._text[max(taken, start - _CONTEXT) : start], self._text[end : end + _CONTEXT]
         if period.kind == "exact" and (shift := phrasing.shift(before, after)):
             period = _shifted(period, shift)
@@ -154,13 +155,15 @@ class Sentence:
             meanings.add(found.lastgroup)
             end += len(found[0])
         first, last = bounds(period)
+        # 周五之前 and 月底前 include their day, but 春节前 and 2020年以前 do not.
+        deadline = first == last or period.precision in ("week", "season")
         if "since" in meanings:
             period = period._replace(end=None)
         elif "after" in meanings:
             period = period._replace(start=last + timedelta(1), end=None)
-        elif "before" in meanings or ("by" in meanings and period.precision in ("month", "year")):
+        elif "before" in meanings or ("by" in meanings and not deadline):
             period = period._replace(start=None, end=first - timedelta(1))
-        elif meanings & {"until", "by"}:  # 周五之前 is a deadline, and includes Friday.
+        elif meanings & {"until", "by"}:
             period = period._replace(start=None)
         elif "around" in meanings:
             period = period._replace(kind="approximate", tolerance=3 * period.tolerance)
@@ -207,7 +210,7 @@ def _shifted(period: Period, shift: Shift) -> Period:
     edge, count, unit = start if shift.amount < 0 else end, shift.amount, shift.unit
     if isinstance(unit, int):
         return on_weekday(edge - timedelta(7) if count < 0 else edge + timedelta(1), unit)
-    if count == int(count) and (unit == "day" or unit == period.precision):
+    if count == int(count) and (not count or unit in ("day", period.precision)):
         return whole(unit, edge if unit == "day" else middle(period), int(count))
     if abs(count) == 1:  # "The week before" is all of it, not the day a week earlier.
         length = round(count * DAYS[unit])
