@@ -185,7 +185,7 @@ class Maintenance(Part):
 
     def _hand_over(self, session: str, progress: Progress) -> Outcome:
         capture, file = self._engine.capture, StateFile(self._store, session)
-        if not capture.health().dsh_running:
+        if not capture.serving():
             raise SuzuError(
                 "There is no model to maintain with. Start DSH, or name an OpenAI-compatible endpoint with "
                 "`suzu config set analysisBaseUrl URL`, analysisModel and analysisApiKeyEnv."

@@ -35,8 +35,8 @@ needs its own slot: "likes jazz", "pet Miso". Reuse a known slot for the same qu
 - when: the words in a quoted message that say when it happened, began or is due, copied exactly; "now" if it \
 happens on the day of the message. Code works out the date.
 - past: true for a state that was already over when told.
-- op and of: how it bears on a KNOWN memory, or on an earlier one in your reply to which you gave an "id" such as "N1". \
-"same": said again; give only op, of and q, plus text if there is detail to add. "replaces": things changed. \
+- op and of: how it bears on a KNOWN memory, or on an earlier one in your reply to which you gave an "id" such as \
+"N1". "same": said again; give only op, of and q, plus text if there is detail to add. "replaces": things changed. \
 "corrects": the old one was never true; give the right text. "against": evidence against it that does not settle it; \
 no text. "done", "cancelled", "paused", "resumed": for a plan or habit; no text, and record what happened as its own \
 event. Never restate a known memory without op.
