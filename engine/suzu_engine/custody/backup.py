@@ -134,7 +134,7 @@ class Backup:
     def _sessions(self) -> Iterator[Session]:
         for name in (name for name in self.manifest.files if name.startswith("sessions/")):
             record, _ = salvage_document(self._archive.read(name), Session, f"{self.path}: {name}")
-            if record and name == f"sessions/{key_of(record.id)}.json" and KEY.fullmatch(record.library_key):
+            if record and name == f"sessions/{key_of(record.id)}.json":
                 with suppress(SuzuError):
                     check_session_id(record.id)
                     yield record

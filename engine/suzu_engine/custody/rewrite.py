@@ -1,6 +1,5 @@
 """The one way that stored files are replaced: stage them all, commit them together, then sweep."""
 
-import gc
 import itertools
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -84,7 +83,6 @@ def rewriting(store: Store) -> Iterator[Rewrite]:
                 journal.sweep(folder.root)
             raise
         store.release()
-        gc.collect()  # A library and its views refer to each other, and Windows cannot delete what they have mapped.
         try:
             journal.sweep(folder.root)
         except OSError as error:

@@ -81,7 +81,7 @@ class Archive:
                 yield message
 
     def append(self, messages: Iterable[Message]) -> list[Message]:
-        """Clean and store the messages that are new and not forgotten, durably, and return them with their positions."""
+        """Clean and durably store the messages that are new and not forgotten. Returns them with positions."""
         cleaned = [_cleaned(message) for message in messages]
         with self._library.writing():
             torn = self._log.end_last_line()

@@ -45,11 +45,16 @@ class Library:
 
     def view(self, kind: Callable[["Library"], T]) -> T:
         """The library's one `kind(library)`, built on first use and dropped with the generation."""
-        if kind not in self._views:
+        views = self._views
+        if kind not in views:
             with self._building.setdefault(kind, threading.Lock()):
-                if kind not in self._views:
-                    self._views[kind] = kind(self)
-        return cast(T, self._views[kind])
+                if kind not in views:
+                    views[kind] = kind(self)
+        return cast(T, views[kind])
+
+    def release(self) -> None:
+        """Drop the views now and not at some later collection: Windows cannot delete the files that they map."""
+        self._views = {}
 
     @contextmanager
     def locked(self, name: str, timeout: float = LOCK_SECONDS) -> Iterator[None]:

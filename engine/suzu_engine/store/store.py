@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from suzu_engine.errors import SuzuError
 from suzu_engine.store.files import read_document, write_document
 from suzu_engine.store.folder import DataFolder, key_of
+from suzu_engine.store.forgotten import title_is_forgotten
 from suzu_engine.store.library import Library, create_library, current_generation
 from suzu_engine.store.sessions import Session, check_session_id
 from suzu_engine.store.settings import Settings
@@ -50,7 +51,7 @@ class Store:
     def update_settings(self, change: Callable[[Settings], Settings]) -> Settings:
         self.folder.require_writable()
         with self.folder.locked("settings"):
-            settings = change(self.settings())
+            settings = change(read_document(self.folder.config, Settings) or Settings())
             write_document(self.folder.config, settings)
         return settings
 
@@ -91,10 +92,11 @@ class Store:
     def update_session(self, session: str, change: Callable[[Session], Session]) -> Session:
         """Create or change a session's record. An unchanged one is not written."""
         self.folder.require_writable()
-        self.settings()  # Refuses a folder that a newer Suzu has written.
         with self.folder.locked("sessions"):
-            before = self.find_session(session)
+            before = read_document(self.session_path(session), Session)
             after = change(before or Session(session))
+            if after.title and title_is_forgotten(self.folder, session):
+                after = replace(after, title=before.title if before else "")
             if after != before:
                 after = replace(after, revision=after.revision + 1, title=clean(after.title))
                 write_document(self.session_path(session), after)
@@ -117,11 +119,24 @@ class Store:
         with self._mutex:
             library = self._libraries.pop(key, None)
             if library is None or (library.home, library.generation) != (home, generation):
+                if library:
+                    library.release()
                 library = Library(self.folder, key, generation, home)
             self._libraries[key] = library
             if len(self._libraries) > OPEN_LIBRARIES:
                 self._libraries.popitem(last=False)
         return library
+
+    def peek(self, key: str) -> Library | None:
+        """A library for a quick look. It creates nothing, and pushes none that is in use out of memory."""
+        home = self.folder.libraries / key
+        generation = current_generation(home)
+        if generation is None:
+            return None
+        library = self._libraries.get(key)
+        if library and (library.home, library.generation) == (home, generation):
+            return library
+        return Library(self.folder, key, generation, home)
 
     def has_library(self, key: str) -> bool:
         return (self.folder.libraries / key).is_dir()
@@ -132,6 +147,8 @@ class Store:
     def release(self) -> None:
         """Let go of every open library, and of the files that its views have mapped."""
         with self._mutex:
+            for library in self._libraries.values():
+                library.release()
             self._libraries.clear()
 
     def close(self) -> None:
