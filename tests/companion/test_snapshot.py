@@ -25,6 +25,19 @@ def test_it_holds_continuity_profile_pinned_and_only_the_hot_that_bear_on_the_me
     assert text == talk.preview("Should I take my cello in the kayak?").text
 
 
+@pytest.mark.parametrize(
+    ("memory", "bearing", "idle"),
+    [
+        ("用户的猫今天去了医院", "猫咪不吃东西怎么办", "天气真不错"),
+        ("The user would like to get a new bicycle", "Are bicycles allowed on trains?", "I like the new user manual"),
+    ],
+)
+def test_a_light_word_or_a_stray_character_does_not_bear(talk, memory, bearing, idle):
+    talk.extracted(memory)
+    assert talk.turn(idle) == ""
+    assert memory in talk.turn(bearing)
+
+
 def test_after_three_days_a_memory_comes_without_its_quote_and_is_not_sent_again_for_that(talk, clock):
     talk.extracted("The user is learning the cello", "I started cello lessons")
     assert "cello lessons" in talk.turn("cello")

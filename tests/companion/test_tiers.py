@@ -31,6 +31,7 @@ def test_a_memory_cools_from_detail_to_summary_to_cold_without_a_write(talk, clo
     [
         ("The user keeps two tortoises", "The tortoise ate a strawberry", "I like the new bus line"),
         ("用户养了一只叫团子的猫", "团子今天又吐了", "今天我去了一趟超市"),
+        ("用户喜欢喝拿铁", "楼下的拿铁涨价了", "地铁好挤"),
     ],
 )
 def test_only_the_users_own_mentions_give_heat(talk, clock, text, mention, other):

@@ -148,7 +148,7 @@ class Companion(Part):
             return Injection((CHINESE if is_chinese(message) else ENGLISH).onboarding, _ASKED)
         if not record.snapshot:
             return None
-        lines, _, labels = self._compose(session, message)
+        lines, _, labels = self._compose(session, message, with_hot=not library.view(Tiers).busy)
         return update(lines, in_context(receipts), ledger.memories, labels)
 
     def warm(self, session: str) -> None:
@@ -205,7 +205,7 @@ class Companion(Part):
         claims = sum(memory.is_claim and memory.status == "live" for memory in share.memories.values())
         return Moved(len(share.positions), claims)
 
-    def _compose(self, session: str, message: str) -> tuple[list[Line], list[Memory], Labels]:
+    def _compose(self, session: str, message: str, with_hot: bool = True) -> tuple[list[Line], list[Memory], Labels]:
         library, profile = self._library(session), self.profile(session)
         if len(message) > 2 * _MESSAGE_ENDS:
             message = f"{message[:_MESSAGE_ENDS]}\n{message[-_MESSAGE_ENDS:]}"
@@ -213,7 +213,7 @@ class Companion(Part):
         known = [*(card.memory for cards in profile.parts.values() for card in cards), *pinned]
         labels = CHINESE if is_chinese(" ".join([message, *(memory.text[:100] for memory in known)])) else ENGLISH
         lines, left_out = snapshot.standing_lines(profile, pinned, labels)
-        if message.strip():
+        if with_hot and message.strip():
             shown = {line.memory.id for line in lines}
             pool = [Warmth(memory, "pinned", "summary") for memory in left_out if memory.pinned]
             pool += [hot for hot in library.view(Tiers).hot(self.now()) if hot.memory.id not in shown]

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from suzu_engine.errors import SuzuError
 from suzu_engine.facade.part import Part
 from suzu_engine.knowledge import hiding
+from suzu_engine.knowledge.change import Change
 from suzu_engine.knowledge.edits import Editor
 from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.knowledge.memory import ASSISTANT, USER, EntityType, Evidence, Link, Memory, name_key, named_id
@@ -133,14 +134,13 @@ class ToolEdits(Part):
     def delete(self, session: str, ref: str, reason: str = "") -> Hidden:
         """Take a memory or a message out of recall, with the words that it came from and the answers to them."""
         self._engine.capture.drain()
-        editor, archive = self._editor(session), self._library(session).view(Archive)
-        ledger = editor.draft.ledger
+        ledger, archive = ledger_of(self._library(session)), self._library(session).view(Archive)
         if (position := position_of(ref)) is not None:
             if archive.get(position) is None:
                 raise SuzuError(f"This session has no message {ref}. Search for it, and use the id that is shown.")
             positions = hiding.with_replies(archive, [position])
-            return self._hide(editor, "delete", reason, hiding.resting_on(ledger, positions), positions)
-        memory = editor.draft.get(ref)
+            return self._hide(session, "delete", reason, hiding.resting_on(ledger, positions), positions)
+        memory = ledger.require(ref)
         if not memory.is_claim:
             raise SuzuError(f"Memory {ref} is a {memory.kind}. Delete the facts or messages that it gathers.")
         if hiding.is_users(ledger, memory):
@@ -148,25 +148,25 @@ class ToolEdits(Part):
         # Asking to forget something usually says it once more.
         request = [span.position for span in self.prompted_by(session, memory.text)]
         positions = hiding.with_replies(archive, [*hiding.sources_of(ledger, memory), *request])
-        return self._hide(editor, "delete", reason, [memory], positions)
+        return self._hide(session, "delete", reason, [memory], positions)
 
     def purge(self, session: str, reason: str, *, only: str = "", before: datetime | None = None) -> Hidden:
         """The same for the library's messages, or for one session's, up to a moment."""
         self._engine.capture.drain()
-        editor, archive = self._editor(session), self._library(session).view(Archive)
+        ledger, archive = ledger_of(self._library(session)), self._library(session).view(Archive)
         rows = archive.rows()
         chosen = archive.positions(self.companion_of(session, only)) if only else np.flatnonzero(rows["present"])
         if before:
             chosen = chosen[rows["time"][chosen] < before.timestamp()]
         positions = set(chosen.tolist())
-        memories = hiding.resting_on(editor.draft.ledger, positions)
+        memories = hiding.resting_on(ledger, positions)
         memories += [
             memory
-            for memory in editor.draft.ledger.live()
+            for memory in ledger.live()
             if memory.is_claim and not memory.evidence and only in ("", memory.session)
             if before is None or (memory.learned and memory.learned < before)
         ]
-        return self._hide(editor, "purge", reason, memories, positions)
+        return self._hide(session, "purge", reason, memories, positions)
 
     def companion_of(self, session: str, other: str) -> str:
         """A tool may name only a session that shares its library."""
@@ -174,13 +174,16 @@ class ToolEdits(Part):
             raise SuzuError("session_id names a chat that does not share this one's memory. Leave it out.")
         return other
 
-    def _hide(self, editor: Editor, action: str, reason: str, memories: list[Memory], positions: set[int]) -> Hidden:
-        ledger = editor.draft.ledger
+    def _hide(self, session: str, action: str, reason: str, memories: list[Memory], positions: set[int]) -> Hidden:
+        ledger = ledger_of(self._library(session))
         memories = [memory for memory in memories if not hiding.is_users(ledger, memory)]
         hide = tuple(sorted(positions - ledger.hidden))
-        hiding.withdraw(editor.draft, memories, positions)
-        if hide or editor.draft.after:
-            editor.commit(action, reason, hide=hide)
+        put = hiding.withdrawn(ledger, memories, positions)
+        if hide or put:
+            # Not through the editor, which would bring back what these had superseded.
+            now = self._store.clock()
+            change = Change(time=now, actor="tool", action=action, session=session, reason=reason, put=put, hide=hide)
+            ledger.commit(change, {memory.id: memory for memory in memories})
         with ledger.mutex:
             citing = {key: ledger.memories[key] for at in hide for key in ledger.citations.get(at, ())}
         return Hidden(memories, len(hide), [kept for kept in citing.values() if kept.is_claim and kept.is_current])

@@ -1,11 +1,10 @@
 """What a tool's delete takes out of recall. It stays in both logs, so it can be undone; erasing is for the user."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
-import numpy as np
 from msgspec.structs import replace
 
-from suzu_engine.knowledge.edits import Draft
 from suzu_engine.knowledge.ledger import Ledger
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.store.archive import Archive
@@ -57,22 +56,23 @@ def resting_on(ledger: Ledger, positions: set[int]) -> list[Memory]:
         ]
 
 
-def withdraw(draft: Draft, memories: list[Memory], positions: set[int]) -> None:
-    """Reject the memories, with the names that only they used and the summaries that may retell them.
+def withdrawn(ledger: Ledger, memories: list[Memory], positions: set[int]) -> tuple[Memory, ...]:
+    """The memories rejected, with the names that only they used and the summaries that may retell them.
 
     What they had superseded stays closed: forgetting the new address does not move anyone back.
     """
-    for memory in memories:
-        draft.put(replace(memory, status="rejected", pinned=False))
+    put = [replace(memory, status="rejected", pinned=False) for memory in memories]
+    gone = {memory.id for memory in memories}
     named = {link.target for memory in memories for link in memory.links if link.relation in ("about", "in_topic")}
-    live = [memory for memory in draft.all() if memory.status == "live"]
+    live = [memory for memory in ledger.live() if memory.id not in gone]
     in_use = {link.target for memory in live if memory.is_claim for link in memory.links} if named else set()
-    hidden = np.array(sorted(positions))
+    hidden = sorted(positions)
     for node in live:
         if node.is_claim or node.by_user:
             continue
-        retells = node.span and hidden.searchsorted(min(node.span)) < hidden.searchsorted(max(node.span), "right")
+        retells = node.span and bisect_left(hidden, min(node.span)) < bisect_right(hidden, max(node.span))
         if retells or (node.id in named and node.id not in in_use):
-            draft.put(replace(node, status="rejected"))
+            put.append(replace(node, status="rejected"))
         elif node.id in named and node.text:
-            draft.put(replace(node, text=""))
+            put.append(replace(node, text=""))
+    return tuple(put)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.store.messages import Message
-from suzu_engine.text.tokens import words
+from suzu_engine.text.tokens import Word, words
 
 _READ_CHARACTERS = 1000
 _TELLING = 12  # A word that more memories hold does not say which of them is meant.
@@ -15,13 +15,22 @@ _MOST_SHARED = 3
 _NAMES_NOBODY = frozenset({"user", "assistant", "用户", "助手"})
 
 
-def content_words(text: str) -> dict[str, bool]:
-    """The words that carry a text's subject, and for each whether it could name that subject alone."""
-    return {
-        sys.intern("".join(word.terms)): word.weight == 1
-        for word in words(text[:_READ_CHARACTERS])
-        if word.weight > 0.5 and word.text not in _NAMES_NOBODY
-    }
+def content_words(text: str) -> list[Word]:
+    """The words that carry a text's subject."""
+    return [word for word in words(text) if word.weight > 0.5 and word.text not in _NAMES_NOBODY]
+
+
+def _keys(text: str) -> dict[str, bool]:
+    """The terms of its content words, and whether each could name the subject alone."""
+    found = content_words(text[:_READ_CHARACTERS])
+    return {sys.intern(term): word.weight == 1 for word in found for term in word.terms}
+
+
+def _said(text: str) -> tuple[str, ...]:
+    """More than its words, since the segmenter splits some (拿铁) and joins others to a neighbour (带猫)."""
+    found = words(text[:_READ_CHARACTERS])
+    characters = (piece for word in found if word.weight == 1 for piece in word.pieces if not piece.isascii())
+    return tuple({*(term for word in found for term in word.terms), *characters})
 
 
 class _Wording(NamedTuple):
@@ -36,14 +45,14 @@ def _wordings(memory: Memory) -> list[_Wording]:
     """A third of the text's words, or the whole of a cue."""
     found = []
     for index, text in enumerate((memory.text, *memory.cues)):
-        own = content_words(text)
+        own = _keys(text)
         needed = len(own) if index else min(math.ceil(len(own) / 3), _MOST_SHARED)
         found.append(_Wording(tuple(own), tuple(word for word in own if own[word]), needed))
     return found
 
 
 def speaks_of(text: str, memory: Memory) -> bool:
-    said = content_words(text)
+    said = _said(text)
     return any(
         any(word in said for word in wording.naming) and sum(word in said for word in wording.words) >= wording.needed
         for wording in _wordings(memory)
@@ -71,7 +80,7 @@ class Mentions:
         return found
 
     def add_message(self, message: Message) -> set[str]:
-        said = self.messages[message.position] = tuple(content_words(message.text))
+        said = self.messages[message.position] = _said(message.text)
         for word in said:
             self._said_in.setdefault(word, set()).add(message.position)
         return self._meant_by(said)

@@ -107,13 +107,16 @@ class Standing:
         self._mutex = threading.Lock()
         self._followed = 0
         self._parts: defaultdict[Part, dict[str, tuple[_Rank, Memory]]] = defaultdict(dict)
+        self._foremost: defaultdict[Part, dict[int | None, list[Memory]]] = defaultdict(dict)
 
     def members(self, part: Part, limit: int | None = None) -> list[Memory]:
         """The foremost first."""
         with self._mutex:
             self._follow()
-            ranked = self._parts[part].values()
-            return [memory for _, memory in heapq.nsmallest(limit or len(ranked), ranked)]
+            if limit not in self._foremost[part]:
+                ranked = self._parts[part].values()
+                self._foremost[part][limit] = [memory for _, memory in heapq.nsmallest(limit or len(ranked), ranked)]
+            return list(self._foremost[part][limit])
 
     def profile(self, settings: Settings) -> Profile:
         parts: dict[Part, list[Card]] = {}
@@ -132,13 +135,17 @@ class Standing:
         with ledger.mutex:
             touched, self._followed = ledger.touched_since(self._followed)
             for key in touched:
-                for members in self._parts.values():
-                    members.pop(key, None)
+                for part, members in self._parts.items():
+                    if members.pop(key, None):
+                        self._foremost[part].clear()
                 if memory := ledger.memories.get(key):
-                    if part := part_of(memory):
-                        self._parts[part][key] = _rank(memory, part, ledger), memory
-                    if is_pinned(memory):
-                        self._parts["pinned"][key] = _rank(memory, "pinned", ledger), memory
+                    self._add(memory, part_of(memory), ledger)
+                    self._add(memory, "pinned" if is_pinned(memory) else None, ledger)
+
+    def _add(self, memory: Memory, part: Part | None, ledger: Ledger) -> None:
+        if part:
+            self._parts[part][memory.id] = _rank(memory, part, ledger), memory
+            self._foremost[part].clear()
 
 
 def _rank(memory: Memory, part: Part, ledger: Ledger) -> _Rank:

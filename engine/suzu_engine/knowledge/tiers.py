@@ -23,6 +23,7 @@ Stage = Literal["detail", "summary", "cold"]
 RECENT_MESSAGES = 3000
 """Mentions by words are looked for in this many of the user's newest messages."""
 
+_QUICK_TO_READ = 2000
 _NEVER = -1e12
 _ROW = np.dtype([("mentions", "f8", heat.FREQUENT), ("born", "f8"), ("ongoing", "f8"), ("hot", "?"), ("free", "?")])
 
@@ -55,6 +56,11 @@ class Tiers:
         self._followed = 0
         self._first_recent = 0
         self._zone: tzinfo | None = None
+
+    @property
+    def busy(self) -> bool:
+        """Another thread is reading a large library for the first time, which is too long for a chat to wait."""
+        return self._zone is None and self._mutex.locked() and len(ledger_of(self._library).memories) > _QUICK_TO_READ
 
     def hot(self, now: datetime) -> list[Warmth]:
         """The hot pool, hottest first. `now` is in the user's zone."""
@@ -112,8 +118,9 @@ class Tiers:
         rows = archive.rows()
         stale |= self._follow_messages(archive, rows, ledger, now.timestamp())
         if now.tzinfo != self._zone:
-            self._zone, stale = now.tzinfo, set(self._places)
-        self._replay([self._places[key] for key in stale if key in self._places], rows, ledger)
+            stale = set(self._places)
+        self._replay([self._places[key] for key in stale if key in self._places], rows, ledger, now.tzinfo or UTC)
+        self._zone = now.tzinfo
 
     def _set(self, memory_id: str, memory: Memory | None) -> set[str]:
         if memory:
@@ -143,8 +150,8 @@ class Tiers:
             stale |= self._mentions.add_message(message)
         return stale
 
-    def _replay(self, places: list[int], rows: NDArray[Any], ledger: Ledger) -> None:
-        times, by_user, zone = rows["time"], rows["user"], self._zone or UTC
+    def _replay(self, places: list[int], rows: NDArray[Any], ledger: Ledger, zone: tzinfo) -> None:
+        times, by_user = rows["time"], rows["user"]
         values = []
         for memory in map(self._memories.__getitem__, places):
             cited = {span.position for span in memory.evidence if span.stance == "for" and span.position < len(rows)}

@@ -8,12 +8,14 @@ from typing import Literal
 import msgspec
 
 from suzu_engine.knowledge.memory import ASSISTANT, USER, Memory
+from suzu_engine.knowledge.mentions import content_words
 from suzu_engine.knowledge.profile import Card, Part, Profile
 from suzu_engine.knowledge.tiers import Warmth
 from suzu_engine.recall.snapshot_labels import Labels
-from suzu_engine.text.bm25 import score_texts
+from suzu_engine.text.bm25 import score_terms
 from suzu_engine.text.display import one_line
 from suzu_engine.text.size import estimate_tokens
+from suzu_engine.text.tokens import terms
 
 BUDGET = 1600
 HOT_CARDS = 8
@@ -26,6 +28,7 @@ _PER_TOPIC = 2
 _NEAR_BEST = 0.4
 _FIRST_PINNED = 8
 _QUOTE_CHARACTERS = 120
+_SCORED_CHARACTERS = 500
 
 Heading = Part | Literal["hot"]
 ORDER: tuple[Heading, ...] = (
@@ -128,7 +131,7 @@ def standing_lines(profile: Profile, pinned: list[Memory], labels: Labels) -> tu
 
 def hot_lines(message: str, pool: Sequence[Warmth], hidden: set[int], labels: Labels) -> list[Line]:
     """The memories of the pool that bear on the message, the closest first."""
-    scores = score_texts(message, [" ".join((hot.memory.text[:1000], *hot.memory.cues)) for hot in pool])
+    scores = _scores(message, [" ".join((hot.memory.text[:_SCORED_CHARACTERS], *hot.memory.cues)) for hot in pool])
     floor = _NEAR_BEST * max(scores, default=0)
     lines: list[Line] = []
     topics: Counter[str] = Counter()
@@ -172,6 +175,22 @@ def cut_to(line: Line, tokens: int) -> Line:
     while (excess := line.tokens - tokens) > 0 and len(line.text) > 1:
         line = Line(line.memory, line.heading, one_line(line.text, max(len(line.text) - excess, 1)), cut=True)
     return line
+
+
+def _scores(message: str, texts: list[str]) -> list[float]:
+    """Nobody asked for these memories, so unlike in a search a light word or a stray character is no match."""
+    asked = content_words(message)
+    wanted = {term for word in asked for term in word.terms}
+    characters = {piece for word in asked if word.weight == 1 for piece in word.pieces if len(piece) == 1}
+    documents = []
+    for text in texts:
+        own = terms(text)
+        counts = wanted
+        if not characters.isdisjoint(own):  # 猫咪 bears on 猫 where that is a word, and 天气 does not on 今天.
+            counts = wanted | {word.text for word in content_words(text) if word.weight == 1} & characters
+        # The other terms only give the length, and one stand-in for them all is far quicker to count.
+        documents.append([term if term in counts else "" for term in own])
+    return score_terms(list(wanted), list(characters), documents)
 
 
 def _headings_cost(lines: Iterable[Line], labels: Labels) -> int:
