@@ -19,7 +19,7 @@ from suzu_engine.knowledge.profile import (
 )
 
 # What makes a new state belong to each part.
-_FIELDS: dict[Part, dict[str, Any]] = {
+PART_FIELDS: dict[Part, dict[str, Any]] = {
     "persona": {"section": "persona", "subject": ASSISTANT, "category": "self_concept"},
     "situation": {"section": "situation", "subject": ASSISTANT, "category": "relationship"},
     "relationship": {"section": "relationship", "subject": ASSISTANT, "category": "relationship"},
@@ -85,7 +85,7 @@ class ProfileEditor:
 
     def _write(self, old: Memory | None, part: Part, text: str, slot: str, evidence: tuple[Evidence, ...]) -> Memory:
         if old is None:
-            return self.editor.remember(text, slot=slot, evidence=evidence, **_FIELDS[part])
+            return self.editor.remember(text, slot=slot, evidence=evidence, **PART_FIELDS[part])
         if self._by_user or old.text == text.strip():
             evidence = tuple(dict.fromkeys((*old.evidence, *evidence)))
         return self.editor.edit(old.id, text=text, slot=slot, evidence=evidence)
