@@ -157,16 +157,17 @@ def test_the_other_modes_of_forget(talk):
 
 
 def test_the_users_wording_pins_and_silences_outrank_the_tools(talk, engine):
-    talk.say("I play violin")
+    talk.say("I play violin, drums too")
     worded, pinned, quiet = (talk.remember(text, "I play violin") for text in ("Plays violin", "Musical", "Practises"))
     engine.memories.edit("s", worded.id, text="Plays viola", slot="instrument")
     engine.memories.edit("s", pinned.id, pinned=True)
     engine.memories.edit("s", quiet.id, recall_only=True)
     before = talk.ledger.end
     for attempt in (
-        lambda: talk.remember("Plays violin", "I play violin", id=worded.id),
-        lambda: talk.remember("Plays violin", "I play violin", supersedes=worded.id),
-        lambda: talk.remember("Plays violin", "I play violin", fact_key="instrument"),
+        lambda: talk.remember("Plays violin", "I play violin"),
+        lambda: talk.remember("Plays drums", "drums too", id=worded.id),
+        lambda: talk.remember("Plays drums", "drums too", supersedes=worded.id),
+        lambda: talk.remember("Plays drums", "drums too", fact_key="instrument"),
         lambda: talk.remember("Musical", "", id=pinned.id, pinned=False),
         *(lambda mode=mode: talk.tool("memory_forget", id=worded.id, mode=mode) for mode in ("delete", "supersede")),
         *(

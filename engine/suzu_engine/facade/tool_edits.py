@@ -91,6 +91,10 @@ class ToolEdits(Part):
             raise SuzuError("source_excerpt is needed for a new or reworded memory. Quote the user's exact words.")
         subject = fields.get("subject", old.subject if old else USER)
         evidence: tuple[Evidence, ...] = (self.evidence_for(session, excerpt, subject),) if excerpt else ()
+        if evidence and (settled := hiding.overruled(editor.draft.ledger, text, evidence[0])):
+            raise SuzuError(
+                f"The user has settled what these words mean ({settled.id}); only the user can change that."
+            )
         if mention and not evidence:
             evidence = self.prompted_by(session, text)
         fields = dict(fields)

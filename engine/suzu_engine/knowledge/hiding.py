@@ -1,4 +1,4 @@
-"""What a tool's delete takes out of recall. It stays in both logs, so it can be undone; erasing is for the user."""
+"""What a tool may not touch, and what its delete takes out of recall. That stays in both logs, so it can be undone."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from suzu_engine.knowledge.ledger import Ledger
-from suzu_engine.knowledge.memory import Memory
+from suzu_engine.knowledge.memory import Evidence, Memory, name_key
+from suzu_engine.knowledge.mentions import speaks_of
 from suzu_engine.store.archive import Archive
 
 
 def set_by_user(ledger: Ledger, memory: Memory, field: str) -> bool:
-    """Whether the user gave a field the value that it has now. Moving a session does not set anything anew."""
+    """Whether the user gave a field the value that it has now."""
     value = getattr(memory, field)
     setter = None
     for change, version in reversed(ledger.versions.get(memory.id, ())):
@@ -23,6 +24,22 @@ def set_by_user(ledger: Ledger, memory: Memory, field: str) -> bool:
 
 def is_users(ledger: Ledger, memory: Memory) -> bool:
     return memory.by_user or (memory.pinned and set_by_user(ledger, memory, "pinned"))
+
+
+def overruled(ledger: Ledger, text: str, evidence: Evidence) -> Memory | None:
+    """The memory through which the user has already corrected or rejected such a claim from the same words."""
+    with ledger.mutex:
+        for memory in map(ledger.memories.__getitem__, ledger.citations.get(evidence.position, ())):
+            same_words = any(
+                span.position == evidence.position and span.start < evidence.end and evidence.start < span.end
+                for span in memory.evidence
+            )
+            stands = memory.status == "live" and name_key(memory.text) == name_key(text)
+            if memory.is_claim and memory.by_user and same_words and not stands:
+                versions = (version.memory for version in ledger.versions[memory.id])
+                if any(old and speaks_of(text, old) for old in versions):
+                    return memory
+    return None
 
 
 def sources_of(ledger: Ledger, memory: Memory) -> set[int]:

@@ -151,7 +151,8 @@ class Standing:
 def _rank(memory: Memory, part: Part, ledger: Ledger) -> _Rank:
     """What was written for the profile or by the user leads; then the newest, where a correction counts as new."""
     last = ledger.versions[memory.id][-1].change
-    moment = last.time if last.actor in ("user", "tool") and not last.undoes else memory.learned
+    written = last.actor in ("user", "tool") and last.action in ("profile", "edit")
+    moment = last.time if written else memory.learned
     if part in PORTRAIT and memory.category:
         order = -2 if is_summary(memory) else -1 if memory.by_user else _PORTRAYING.index(memory.category)
     else:
