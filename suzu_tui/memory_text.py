@@ -2,7 +2,8 @@
 
 from textual.content import Content
 
-from suzu_engine.knowledge.memory import Evidence, Kind, Memory
+from suzu_engine.knowledge.memory import ASSISTANT, USER, Evidence, Kind, Memory
+from suzu_tui.formats import speaker
 from suzu_tui.locales import t
 from suzu_tui.text import safe
 
@@ -26,7 +27,8 @@ def labelled(memory: Memory, current: bool | None = None) -> Content:
     """Its mark and its shortest wording, on one line."""
     sign = mark(memory, current)
     day = f"{memory.start:%m-%d} " if memory.kind == "episode" and memory.start else ""
-    words = safe(memory.label, "$muted" if sign.plain == _FORMER[0] else "", line=True)
+    name = speaker(memory.label) if memory.id in (USER, ASSISTANT) else memory.label
+    words = safe(name, "$muted" if sign.plain == _FORMER[0] else "", line=True)
     return Content.assemble(sign, " ", (day, "$muted"), words)
 
 

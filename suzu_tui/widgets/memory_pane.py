@@ -9,7 +9,7 @@ from textual.content import Content
 from suzu_engine.facade.memories import Detail
 from suzu_engine.knowledge.memory import ASSISTANT, USER, Memory
 from suzu_tui.calls import Calls
-from suzu_tui.formats import moment
+from suzu_tui.formats import moment, speaker
 from suzu_tui.locales import t
 from suzu_tui.memory_text import in_context, labelled, mark, period, tags
 from suzu_tui.text import safe, stack, wrap
@@ -61,7 +61,9 @@ class MemoryPane(Calls, RowList[Row]):
                 if quote.evidence.stance == stance:
                     said = quote.message
                     who = safe(
-                        f"{moment(said.time, zone)}  {self.workbench.settings.speaker(said)}", "$primary", line=True
+                        f"{moment(said.time, zone)}  {speaker(self.workbench.settings.speaker(said))}",
+                        "$primary",
+                        line=True,
                     )
                     yield Row(
                         t(f"memory.quotes_{stance}"), stack([who, in_context(quote.evidence, said.text)]), said.ref
@@ -82,7 +84,7 @@ class MemoryPane(Calls, RowList[Row]):
         subject = {USER: settings.user_name, ASSISTANT: settings.memory_owner}.get(memory.subject, memory.subject)
         learned = memory.learned and memory.learned.astimezone(settings.zone).date()
         facts = [
-            t("memory.about", name=subject) if memory.is_claim else "",
+            t("memory.about", name=speaker(subject)) if memory.is_claim else "",
             t("memory.aliases", names=", ".join(memory.aliases)) if memory.aliases else "",
             period(memory),
             t("memory.learned", time=learned) if learned and memory.kind != "episode" else "",

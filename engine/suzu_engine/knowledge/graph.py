@@ -32,7 +32,7 @@ class Neighbour(NamedTuple):
 class Cluster(NamedTuple):
     centre: Memory
     members: list[Memory]
-    """The most important first."""
+    """Those that belong here more than anywhere else come first."""
     ties: dict[str, int]
     """By another cluster's centre: how many nodes point to both."""
 
@@ -103,18 +103,20 @@ class KnowledgeGraph:
         return []
 
     def clusters(self, keep: Filter = bool, most: int = 24) -> list[Cluster]:
-        """The best connected topics and entities, each with the nodes for which it is the most particular."""
+        """The best connected topics and entities, each with the nodes that point to it."""
         kept = {key: memory for key, memory in self.memories.items() if keep(memory)}
         named = [memory for memory in self.memories.values() if memory.kind in ("topic", "entity")]
         named.sort(key=lambda memory: memory.basis == "derived" and memory.id != USER)
         around = ((memory.id, kept.keys() & self.network.pred[memory.id]) for memory in named)
         centres = dict(islice(((key, near) for key, near in around if near or key in kept), most))
         taken, clusters = set(centres), []
-        for key in sorted(centres, key=lambda key: (key in (USER, ASSISTANT), len(centres[key]))):
-            members = sorted(centres[key] - taken, key=self._ranks.__getitem__)
-            taken.update(members)
-            ties = {other: len(centres[key] & near) for other, near in centres.items() if other != key}
-            if members:
+        # A topic says more about a claim than a name in it does, and a small group more than a large one.
+        for key in sorted(centres, key=lambda key: (self.memories[key].kind != "topic", len(centres[key]))):
+            own = centres[key] - taken
+            taken |= own
+            if own or len(centres[key]) > 2:
+                members = sorted(centres[key], key=lambda member: (member not in own, self._ranks[member]))
+                ties = {other: len(centres[key] & near) for other, near in centres.items() if other != key}
                 clusters.append(Cluster(self.memories[key], [kept[member] for member in members], ties))
         clusters.sort(key=lambda cluster: -len(centres[cluster.centre.id]))
         return clusters or [Cluster(memory, [], {}) for memory in islice(kept.values(), most)]

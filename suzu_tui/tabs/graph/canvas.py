@@ -121,7 +121,9 @@ class Canvas(Widget, can_focus=True):
         self._drawing = draw(self._scene, width, height, self._page) if self._scene and height else Drawing(width)
         self._page = min(self._page, self._drawing.pages - 1)
         self._strips.clear()
-        self._select(next((index for index, spot in enumerate(self._drawing.spots) if spot.memory.id == cursor), 0))
+        # On the map a node can stand in several clusters.
+        places = [index for index, spot in enumerate(self._drawing.spots) if spot.memory.id == cursor]
+        self._select(min(places, key=lambda index: abs(index - self._cursor), default=0))
 
     def _select(self, index: int) -> None:
         self._cursor = index

@@ -39,9 +39,9 @@ def _draw_map(drawing: Drawing, scene: Scene, height: int) -> None:
     columns = max(1, min((drawing.width + _GAP) // (_CLUSTER_WIDTH + _GAP), 4, len(scene.clusters)))
     rows = math.ceil(len(scene.clusters) / columns)
     width = min((drawing.width + _GAP) // columns - _GAP, 48)
-    in_view = max(1, min(rows, (height + 1) // 6, 5))
+    in_view = max(1, min(rows, (height + 1) // 6, 4))
     largest = max(len(cluster.members) for cluster in scene.clusters)
-    tall = max(3, min((height + 1) // in_view - 1, largest + 2, 12))
+    tall = max(3, min((height + 1) // in_view - 1, 2 * largest + 2, 12))
     left = (drawing.width + _GAP - columns * (width + _GAP)) // 2
     grid = _arranged(scene.clusters, columns)
     for (row, column), cluster in grid.items():
@@ -60,11 +60,12 @@ def _draw_map(drawing: Drawing, scene: Scene, height: int) -> None:
 def _arranged(clusters: list[Cluster], columns: int) -> dict[Cell, Cluster]:
     grid: dict[Cell, Cluster] = {}
     waiting = list(clusters)
-    for index in range(len(clusters)):
-        row, column = divmod(index, columns)
-        near = [grid[cell].centre.id for cell in ((row, column - 1), (row - 1, column)) if cell in grid]
+    cells = [divmod(index, columns) for index in range(len(clusters))]
+    for row, column in sorted(cells, key=lambda cell: (cell[0], abs(cell[1] - (columns - 1) // 2))):
+        beside = (row, column - 1), (row, column + 1), (row - 1, column)
+        near = [grid[cell].centre.id for cell in beside if cell in grid]
         # Only the largest few compete, so that the first screen still has what matters most.
-        ties = [sum(math.sqrt(cluster.ties.get(key, 0)) for key in near) for cluster in waiting[: 2 * columns]]
+        ties = [sum(cluster.ties.get(key, 0) ** 0.25 for key in near) for cluster in waiting[: 3 * columns]]
         grid[row, column] = waiting.pop(ties.index(max(ties)))
     return grid
 
@@ -74,8 +75,12 @@ def _draw_cluster(drawing: Drawing, scene: Scene, cluster: Cluster, corner: Cell
     drawing.box(x, y, width, height, f"{MARKS[cluster.centre.kind][1]} 55%")
     title = labelled(cluster.centre).stylize("bold").truncate(width - 8, ellipsis=True)
     drawing.node(cluster.centre, x + 1, y, [Content.assemble(" ", title, " ")])
-    for row, member in enumerate(cluster.members[: height - 2], y + 1):
-        drawing.node(member, x + 1, row, [" " + fit(labelled(member, scene.is_current(member)), width - 3)])
+    row, shown = y + 1, cluster.members[: height - 2]
+    for index, member in enumerate(shown):
+        spare = y + height - 1 - row - (len(shown) - index)
+        lines = _lines(labelled(member, scene.is_current(member)), width - 4, 1 + (spare > 0))
+        drawing.node(member, x + 1, row, [" " + fit(line, width - 3) for line in lines])
+        row += len(lines)
     counts = Counter(member.kind for member in cluster.members[height - 2 :])
     more = [(f"{sign}{brief_count(counts[kind])} ", style) for kind, (sign, style) in MARKS.items() if counts[kind]]
     if more:
