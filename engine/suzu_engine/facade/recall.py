@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from suzu_engine.errors import SuzuError
 from suzu_engine.facade.part import Part
@@ -76,13 +77,9 @@ class Recall(Part):
         return related_claims(text, ledger, library.view(MemoryIndex).current(ledger), limit)
 
     def _search(self, session: str, request: Request, turn: str) -> Result:
-        return self._gather(session, request).result(self._library(session).view(recent.Turns).shown(session, turn))
-
-    def _gather(self, session: str, request: Request) -> Search:
-        library, settings = self._library(session), self._store.settings()
-        reader = library.view(WordIndex).current(settings.zone)
-        similarity = self._engine.vectors.similar(session, request.query) if request.query else None
-        return Search(library, reader, settings, request, similarity)
+        library = self._library(session)
+        search = Search(library, self._store.settings(), request, partial(self._engine.vectors.similar, session))
+        return search.result(library.view(recent.Turns).shown(session, turn))
 
     def _request(
         self, query: str, anchors: Sequence[str], now: datetime | None, budget: int | None, limit: int | None

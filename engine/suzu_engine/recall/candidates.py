@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from suzu_engine.recall.index import Reader
 from suzu_engine.recall.question import Question
 from suzu_engine.recall.traits import day_term, month_term
-from suzu_engine.store.timeline import SITTING_GAP_SECONDS, SITTING_MESSAGES, Timeline
+from suzu_engine.store.timeline import SITTING_GAP_SECONDS, Timeline
 from suzu_engine.text.times import Period
 
-REACH = 3
+REACH = 4
 """How many turns either way count as a message's context."""
 SEEDS = 64
+_ENOUGH = 6
+"""Candidates for each seed, below which more sittings are taken whole."""
 _WHOLE_SITTINGS = 3
 _BROWSED = 400
 _LONGEST_BY_DAY = 45
@@ -31,16 +33,18 @@ class Candidates(NamedTuple):
     traits: NDArray[Any]
     columns: NDArray[np.intp]
     width: int
-    sittings: NDArray[np.int32]
-    """The place where each one's sitting starts."""
     places: NDArray[Any]
+    groups: NDArray[np.intp]
+    """The number of each one's sitting, counted among the candidates."""
+    firsts: NDArray[np.intp]
+    """The first candidate of each sitting."""
 
 
 def by_words(question: Question, boosts: dict[str, float], reader: Reader, seeds: int) -> list[list[int]]:
     """Rankings of positions: by words alone, and by words among the messages of the period that is asked about."""
     rankings = [reader.best(boosts, seeds)] if boosts else []
     if dates := [term for period in question.periods for term in _date_terms(period)]:
-        rankings.append(reader.best(boosts, seeds // 2, dates))
+        rankings.append(reader.best(boosts, seeds // 2 if boosts else seeds, dates))
     return rankings
 
 
@@ -57,16 +61,20 @@ def by_time(question: Question, reader: Reader, timeline: Timeline) -> NDArray[A
     return places[:: len(places) // _BROWSED + 1]
 
 
-def around(rankings: Sequence[Sequence[int]], timeline: Timeline) -> NDArray[Any]:
-    """The places of these messages, of their neighbours, and of the whole sittings of the very best."""
+def around(rankings: Sequence[Sequence[int]], timeline: Timeline, seeds: int) -> NDArray[Any]:
+    """The places of these messages, of their neighbours, and of the whole sittings of the best ones."""
     found = [np.zeros(0, np.intp)]
+    spare = _ENOUGH * seeds - len(_AROUND) * sum(map(len, rankings)) // 2
     for ranking in rankings:
         positions = np.asarray(ranking, np.intp)
         places = timeline.places[positions[positions < len(timeline.places)]]
         places = places[places >= 0]
-        found.append((places[:, None] + _AROUND).ravel())
-        for start in set(timeline.sittings[places[:_WHOLE_SITTINGS]].tolist()):
-            found.append(start + np.flatnonzero(timeline.sittings[start : start + SITTING_MESSAGES] == start))
+        starts = np.array(list(dict.fromkeys(timeline.sittings[places].tolist())), np.int32)
+        sizes = timeline.sittings.searchsorted(starts, "right") - starts
+        ends = np.cumsum(sizes)
+        count = max(int(ends.searchsorted(spare / len(rankings))), _WHOLE_SITTINGS)
+        offsets = np.repeat((starts - ends + sizes)[:count], sizes[:count])
+        found += [(places[:, None] + _AROUND).ravel(), offsets + np.arange(len(offsets))]
     return np.concatenate(found)
 
 
@@ -87,14 +95,15 @@ def gather(
     columns = np.cumsum(steps)
     width = int(steps.sum()) + REACH + 1
     traits = reader.traits.take(positions)
-    return Candidates(positions, chosen, traits, columns, width, timeline.sittings[places], places)
+    opens = np.diff(timeline.sittings[places], prepend=-1) != 0
+    return Candidates(positions, chosen, traits, columns, width, places, np.cumsum(opens) - 1, np.flatnonzero(opens))
 
 
 def _date_terms(period: Period) -> list[str]:
     """An open or very long period narrows nothing down."""
     if period.negated or not period.start or not period.end or period.end - period.start > _LONGEST_PERIOD:
         return []
-    margin = max(int(period.tolerance), 2)
+    margin = max(period.tolerance, 2)
     first, last = max(period.start.toordinal() - margin, 1), min(period.end.toordinal() + margin, date.max.toordinal())
     if last - first <= _LONGEST_BY_DAY:
         return [day_term(date.fromordinal(day)) for day in range(first, last + 1)]

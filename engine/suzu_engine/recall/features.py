@@ -1,7 +1,7 @@
 """The second stage: what speaks for each candidate. Every feature is on a scale that does not depend on the archive."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,72 +11,55 @@ from suzu_engine.recall.candidates import Candidates
 from suzu_engine.recall.matching import RELATED_WEIGHT, Floats, Matcher
 from suzu_engine.recall.memories import Found
 from suzu_engine.recall.question import Question
-from suzu_engine.text.bm25 import PIECE_WEIGHT
+from suzu_engine.text.bm25 import K1, PIECE_WEIGHT
 
 Features = dict[str, NDArray[Any]]
 """By `reason.name`; the reason is what a hit reports."""
 
-_SOON_AFTER_DAYS = 14
+_TINY = 1e-6
+_PRESENT = 0.7
+"""The share of a word's worth at which a message holds it in full, so that a long one can too."""
+_EARLIER = 0.8
+_SURE_SITTING = 25
+_LONG = 6
+_VAGUE = 0.4
+_SOON_AFTER_DAYS = 10
+_SOON_AFTER = 0.4
 
 
-class Support(NamedTuple):
-    """How much of the question the best passage holds, each from 0 to 1."""
-
-    turn: float
-    window: float
-    known: float
-
-
-def word_features(matcher: Matcher, candidates: Candidates) -> tuple[Features, Support]:
-    columns, width = candidates.columns, candidates.width
-    whole, pieces, related = matcher.match(candidates.positions, columns, width)
-    each = np.maximum((1 - PIECE_WEIGHT) * whole + PIECE_WEIGHT * pieces, RELATED_WEIGHT * related)
-    each = np.maximum(each, whole)
-    turn = each.sum(0)
-    best = max(float(turn.max()), 1e-6)
-    near = _widened(each)
-    wide = _widened(near)
-    window = wide.sum(0)
-
-    starts = np.flatnonzero(np.diff(candidates.sittings, prepend=-1))
-    sizes = np.diff(starts, append=len(columns))
-    mass = np.add.reduceat(each, columns[starts], axis=1)
+def word_features(matcher: Matcher, candidates: Candidates) -> Features:
+    """What the message says, and what is said around it."""
+    columns, firsts = candidates.columns, candidates.firsts
+    whole, pieces, related = matcher.match(candidates.positions, columns, candidates.width)
+    each = np.maximum(whole, np.maximum((1 - PIECE_WEIGHT) * whole + PIECE_WEIGHT * pieces, RELATED_WEIGHT * related))
     worth = matcher.worth[:, None]
-    sitting = (worth * mass / (mass + 1.2 * worth)).sum(0)
-    peak = np.maximum.reduceat(turn, columns[starts])
-
-    asks = np.zeros(width, np.float32)
-    asks[columns] = candidates.traits["flags"] & traits.QUESTION
-    voice = np.zeros(width, np.uint64)
-    voice[columns] = candidates.rows["speaker"] + candidates.rows["user"]
+    total = max(float(worth.sum()), _TINY)
+    turn = each.sum(0)
+    best = max(float(turn.max()), _TINY)
     turn /= best
-    same = voice[columns - 1] == voice[columns]
-    features = {
-        "words.turn": turn[columns],
-        "words.whole": whole.sum(0)[columns] / best,
+
+    # Over several turns each word counts once, where it is strongest: a passage gains by holding different words.
+    window = _widened(_widened(each, 1), 1)
+    behind = each[:, 2:].copy()
+    np.maximum(behind, _EARLIER * np.maximum(each[:, 1:-1], each[:, :-2]), out=behind)
+    mass = np.add.reduceat(each, columns[firsts], axis=1)
+    sitting = (worth * mass / (mass + K1 * worth)).sum(0)
+    peak = np.maximum.reduceat(turn, columns[firsts])[candidates.groups]
+
+    asks = np.zeros(candidates.width, bool)
+    asks[columns] = candidates.traits["flags"] & traits.QUESTION
+    return {
+        "words.cover": np.minimum(each, _PRESENT * worth).sum(0)[columns] / (_PRESENT * total),
         "words.pieces": pieces.sum(0)[columns] / best,
         "words.related": related.sum(0)[columns] / best,
-        "words.root": np.sqrt(turn[columns]),
-        "context.near": _scaled(near.sum(0)[columns]),
-        "context.window": _scaled(window[columns]),
-        "context.wide": _scaled(_widened(_widened(wide)).sum(0)[columns]),
-        "context.sitting": np.repeat(_scaled(sitting), sizes),
-        "context.peak": np.repeat(peak / best, sizes),
-        "context.before": turn[columns - 1],
-        "context.after": turn[columns + 1],
-        "context.before2": turn[columns - 2],
-        "context.after2": turn[columns + 2],
-        "context.run": turn[columns - 1] * same + turn[columns + 1] * (voice[columns + 1] == voice[columns]),
-        "context.answer": (turn * asks)[columns - 1] * ~same,
-        "context.asked": asks[columns - 1] * ~same,
-        "words.asking": (turn * asks)[columns],
+        "words.local": turn[columns] / (peak + 0.05),
+        "context.cover": np.minimum(window, _PRESENT * worth).sum(0)[columns] / (_PRESENT * total),
+        "context.wide": _scaled(_widened(window, 2).sum(0)[columns]),
+        "context.behind": _scaled(behind.sum(0)[columns - 2]),
+        "context.sitting": (_scaled(sitting) * min(float(sitting.max()), _SURE_SITTING) / 10)[candidates.groups],
+        "context.peak": peak,
+        "context.answer": (turn * asks)[columns - 1],
     }
-    total = max(float(matcher.worth.sum()), 1e-6)
-    held = np.minimum(wide, worth).sum(0).max() / total
-    support = Support(
-        float(np.minimum(each, worth).sum(0).max() / total), float(held), float(matcher.worth @ matcher.known / total)
-    )
-    return features, support
 
 
 def message_features(question: Question, candidates: Candidates) -> Features:
@@ -93,15 +76,9 @@ def message_features(question: Question, candidates: Candidates) -> Features:
     return {
         "speaker.named": named,
         "speaker.first": rows["speaker"] == np.uint64(question.speakers[0]) if len(question.speakers) > 1 else nothing,
-        "prior.user": rows["user"] if question.role != "assistant" and not question.speakers else nothing,
-        "prior.length": np.minimum(length, 5.5) - 5,
-        "prior.long": np.maximum(length, 5.5) - 5.5,
-        "prior.novelty": known["novelty"],
+        "prior.user": rows["user"] if not question.role and not question.speakers else nothing,
+        "prior.news": known["novelty"] * (np.minimum(length, _LONG) - 3),
         "prior.question": flags & traits.QUESTION > 0,
-        "prior.first_person": flags & traits.FIRST_PERSON > 0,
-        "prior.second_person": flags & traits.SECOND_PERSON > 0,
-        "prior.dated": known["first"] > 0,
-        "prior.opening": 1 / (1 + (candidates.places - candidates.sittings) / 3),
         "prior.number": flags & traits.NUMBER > 0,
         "prior.name": flags & traits.NAME > 0,
         "prior.when": known["first"] > 0 if question.wants_time else nothing,
@@ -113,30 +90,24 @@ def message_features(question: Question, candidates: Candidates) -> Features:
 def time_features(question: Question, candidates: Candidates, relevance: NDArray[Any]) -> Features:
     """`relevance` is from 0 to 1, so that "latest" means the latest of what matches."""
     known = candidates.traits
-    said, mentioned, after, order = np.zeros((4, len(known)), np.float32)
-    days = known["day"]
+    said, first, last = days = np.array([known["day"], known["first"], known["last"]])
+    dated, order = np.zeros((2, len(known)), np.float32)
     for period in question.periods:
-        said = np.maximum(said, period.closeness(days) * (days > 0))
-        if period.negated:
-            continue
-        ends = period.closeness(known["first"]), period.closeness(known["last"])
-        overlap = (ends[0] + ends[1]) / 2
-        if period.start and period.end:
-            inside = (known["first"] <= period.start.toordinal()) & (period.end.toordinal() <= known["last"])
-            overlap = np.maximum(overlap, inside * (known["last"] - known["first"] < 32) * 0.7)
-            later = days - period.end.toordinal()
-            after = np.maximum(after, (later > 0) * np.maximum(1 - later / _SOON_AFTER_DAYS, 0))
-        mentioned = np.maximum(mentioned, overlap * (known["first"] > 0))
+        closeness = period.closeness(days) * (days > 0)
+        fit = closeness[0]
+        if period.start and period.end and not period.negated:
+            start, end = period.start.toordinal(), period.end.toordinal()
+            mentions = np.maximum(
+                closeness[1:].mean(0), _PRESENT * ((first <= start) & (end <= last) & (last - first < 32))
+            )
+            # People tell of a thing in the days after it.
+            soon_after = _SOON_AFTER * (said > end) * (1 - (said - end) / _SOON_AFTER_DAYS)
+            fit = np.maximum(fit, np.maximum(mentions, soon_after))
+        dated = np.maximum(dated, fit * (_VAGUE if period.kind == "vague" and not question.browses else 1))
     if question.order:
         by_time = np.argsort(question.order * np.nan_to_num(candidates.rows["time"]), kind="stable")
-        mass = np.cumsum(relevance[by_time] ** 4)
-        order[by_time] = mass / max(float(mass[-1]), 1e-6)
-    return {
-        "time.said": np.maximum(said, mentioned),
-        "time.mentioned": mentioned,
-        "time.after": after * (1 - np.maximum(said, mentioned)),
-        "time.order": order * relevance,
-    }
+        order[by_time] = _scaled(np.cumsum(relevance[by_time] ** 4))
+    return {"time.period": dated, "time.order": order * relevance}
 
 
 def meaning_features(nearness: Floats, candidates: Candidates) -> Features:
@@ -144,16 +115,11 @@ def meaning_features(nearness: Floats, candidates: Candidates) -> Features:
     columns = candidates.columns
     line = np.zeros((1, candidates.width), np.float32)
     line[0, columns] = nearness
-    starts = np.flatnonzero(np.diff(candidates.sittings, prepend=-1))
-    sizes = np.diff(starts, append=len(columns))
-    positive = np.maximum(nearness, 0)
     return {
         "meaning.turn": nearness,
-        "meaning.top": _scaled(positive) ** 2,
-        "meaning.before": line[0, columns - 1],
-        "meaning.after": line[0, columns + 1],
-        "meaning.window": _widened(_widened(line))[0, columns],
-        "meaning.sitting": np.repeat(np.maximum.reduceat(positive, starts), sizes),
+        "context.meaning": _widened(_widened(line, 1), 1)[0, columns],
+        "context.meaning_beside": (line[0, columns - 1] + line[0, columns + 1]) / 2,
+        "context.meaning_sitting": np.maximum.reduceat(nearness, candidates.firsts)[candidates.groups],
     }
 
 
@@ -172,13 +138,13 @@ def certainty(nearness: float) -> float:
     return min(max((nearness - 1.5) / 5, 0.0), 0.9)
 
 
-def _widened(scores: Floats) -> Floats:
-    """Each column's best over itself and the two beside it."""
+def _widened(scores: Floats, step: int) -> Floats:
+    """Each column's best over itself and the two that are `step` away."""
     wider = scores.copy()
-    np.maximum(wider[:, 1:], scores[:, :-1], out=wider[:, 1:])
-    np.maximum(wider[:, :-1], scores[:, 1:], out=wider[:, :-1])
+    np.maximum(wider[:, step:], scores[:, :-step], out=wider[:, step:])
+    np.maximum(wider[:, :-step], scores[:, step:], out=wider[:, :-step])
     return wider
 
 
 def _scaled(scores: NDArray[Any]) -> NDArray[Any]:
-    return scores / max(float(scores.max()), 1e-6)
+    return scores / max(float(scores.max()), _TINY)

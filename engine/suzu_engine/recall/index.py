@@ -22,7 +22,7 @@ from suzu_engine.store.files import make_folder, open_private, sync_file
 from suzu_engine.store.library import Library
 from suzu_engine.store.store import Progress, no_progress
 
-VERSION = 1
+VERSION = 2
 """Raise it when terms, traits or the reading of dates change."""
 
 _BATCH_MESSAGES = 10_000
@@ -180,3 +180,20 @@ def _novelty(reader: Reader, codes: NDArray[np.uint32], lengths: NDArray[np.int6
     keys = np.sort(every.astype(np.int64) << 31 | owners)
     fresh = keys[np.diff(keys, prepend=-_NOVELTY_MESSAGES - 1) > _NOVELTY_MESSAGES] & (2**31 - 1)
     return np.bincount(fresh, minlength=len(before) + len(lengths))[len(before) :] / (lengths + 2)
+
+
+def check_index(library: Library) -> str | None:
+    """What is wrong with the library's word index; None if it is sound, absent or merely behind."""
+    archive = library.view(Archive)
+    for folder in library.cache.glob(f"words-{VERSION}-*"):
+        try:
+            reader = Reader(folder, archive)
+            reader.best({"a": 1.0}, 1)
+            sound = np.array_equal(reader.traits["identity"], archive.rows()["identity"][: reader.count])
+        except BaseException as error:
+            if not is_damage(error):
+                raise
+            sound = False
+        if not sound:
+            return "The word index is unreadable or does not fit the archive."
+    return None

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from suzu_engine.recall.index import Reader
 from suzu_engine.recall.traits import code
 from suzu_engine.text.bm25 import K1, PIECE_WEIGHT, B, idf
+from suzu_engine.text.related import related_words
 from suzu_engine.text.tokens import Word
 
 Floats = NDArray[np.float32]
@@ -45,8 +46,8 @@ class Matcher:
         ]
         self.worth = np.array([word.weight * rarity[word] for word in self.words], np.float32)
         """What each word scores in a message of average length that has it once."""
-        self.known = np.array([all(holders[term] for term in word.terms) for word in self.words], bool)
-        """Whether any message has it."""
+        self.has_unknown_word = any(word.weight >= 1 and not all(map(holders.get, word.terms)) for word in self.words)
+        """The question turns on a word that no message has."""
         self.shares: list[tuple[int, int, str, float]] = []
         """(field of Matches, word, term, score)."""
         for row, word in enumerate(self.words):
@@ -56,7 +57,7 @@ class Matcher:
                     (field, row, term, word.weight * min(idf(holders[term], total), ceiling) / len(terms))
                     for term in terms
                 ]
-            for other in related.get(word.text, ()):
+            for other in (*related.get(word.text, ()), *related_words(word)):
                 counts = [holders.setdefault(term, reader.holders(term)) for term in other.terms]
                 if all(counts):
                     score = word.weight * other.weight * min(idf(min(counts), total), ceiling)

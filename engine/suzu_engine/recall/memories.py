@@ -30,6 +30,8 @@ class Found(NamedTuple):
     score: float
     """About 1 for a memory that has every word of the question."""
     why: tuple[Reason, ...]
+    cover: float = 0.0
+    """The share of the question's words that it holds."""
 
 
 def other_names(question: Question, ledger: Ledger, postings: Postings) -> dict[str, list[Word]]:
@@ -63,7 +65,7 @@ def find_memories(
                 ("words",) if not meaning else ("meaning",) if not wording else ("words", "meaning")
             )
             score = (wording + meaning - wording * meaning) * _fit(memory, question)
-            found[key] = Found(memory, score, why)
+            found[key] = Found(memory, score, why, wording)
     for source in sorted(found.values(), key=lambda one: -one.score)[:_FOLLOWED]:
         for memory in linked(source.memory, ledger, postings):
             # However the old state was found, the one that replaced it is the better answer.

@@ -1,4 +1,4 @@
-"""Filling a budget with memories and verbatim passages. Costs are known from the index, so only what is shown is read."""
+"""Filling a budget with memories and verbatim passages. The index knows the costs, so only what is shown is read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -72,6 +72,7 @@ class Packer:
         self._follows: list[bool] = [False, *follows.tolist(), False]
         self._labels, names = self._label_speakers()
         self._notes: list[bytes] = traits["note"].tolist()
+        self._spans = traits["span"]
         self._heading += wording.legend(names)
         self._room = page.budget - len(self._heading)
         self._memory_room = int(page.budget * _MEMORY_SHARE)
@@ -194,11 +195,11 @@ class Packer:
             lines = days[self._days[passage[0]]]
             for index in passage:
                 ref = f"m{self._positions[index]} " if index == passage[0] or index in self._cited else ""
-                note = f" ({self._notes[index].decode()})" if self._notes[index] else ""
-                lines.append(f"{ref}{self._labels[index]}: {texts[index]}{note}".replace("\n", "\n "))
+                said = texts[index] + self._note(index, read[self._positions[index]], texts[index])
+                lines.append(f"{ref}{self._labels[index]}: {said}".replace("\n", "\n "))
         lines = [self._heading, *(line for line, _ in self._memories)]
-        for day, said in days.items():
-            lines += [wording.day_header(day, page.language), *said]
+        for day, its_lines in days.items():
+            lines += [wording.day_header(day, page.language), *its_lines]
 
         hits = [hit for _, hit in self._memories]
         for (best, passage), why in zip(ranked, self._ranking.reasons([best for best, _ in ranked]), strict=True):
@@ -230,7 +231,8 @@ class Packer:
             return False
         cost = len(self._labels[index]) + len(": \n")
         if note := self._notes[index]:
-            cost += len(note.decode()) + len(" ()")
+            start, end = self._spans[index].tolist()
+            cost += end - start + len(note.decode()) + len(" (=)")
         if not continues or index in self._cited:
             cost += len(f"m{self._positions[index]} ")
         if precedes and index + 1 not in self._cited:
@@ -276,6 +278,13 @@ class Packer:
         end = start + len(part)
         shown[message.position] = end if end < len(text) else 0
         return "…" * (start > 0) + part + "…" * (end < len(text))
+
+    def _note(self, index: int, message: Message, shown: str) -> str:
+        """The date that an expression such as "last Friday" stood for."""
+        if not self._notes[index]:
+            return ""
+        expression = message.text[slice(*self._spans[index].tolist())]
+        return f" ({expression}={self._notes[index].decode()})" if expression in shown else ""
 
     def _label_speakers(self) -> tuple[list[str], dict[str, str]]:
         """Each candidate's label, and the labels by name."""

@@ -13,7 +13,7 @@ from suzu_engine.store.library import Library
 from suzu_engine.store.messages import Role
 from suzu_engine.store.settings import Settings
 from suzu_engine.text.times import Period, find_periods, without_periods
-from suzu_engine.text.tokens import UNSPACED, Word, fold, words
+from suzu_engine.text.tokens import UNSPACED, Word, fold, is_chinese, words
 
 MAX_QUERY_CHARACTERS = 2000
 _MOST_SPEAKERS = 100
@@ -27,10 +27,12 @@ _OPENING = re.compile(
 _USER = re.compile(r"\b(?:i|my|me|mine|user(?:'s)?)\b(?![-_./]\w)|我(?!们)|用户")
 _ASSISTANT = re.compile(r"\b(?:you|your|assistant(?:'s)?)\b(?![-_./]\w)|[你您](?!们)|助手")
 _ADVICE = re.compile(
-    r"\b(?:you|assistant)\b.{0,25}\b(?:suggest|recommend|advi[cs]e|gave|give|wr[io]te|list|provid)|[你您手](?:给我|向我|帮我|之前|曾经|上次|当时)*(?:推荐|建议|写|列)"
+    r"\b(?:you|assistant)\b.{0,25}\b(?:suggest|recommend|advi[cs]e|gave|give|wr[io]te|list|provid)"
+    r"|[你您手](?:给我|向我|帮我|之前|曾经|上次|当时)*(?:推荐|建议|写|列)"
 )
 _WHEN = re.compile(
-    r"\bwhen\b|\bwh(?:at|ich) (?:day|date|month|year|time)\b|how long|时候|哪[天年]|几[月号点]|多久|日期|时间|何时"
+    r"\bwhen\b|\bwh(?:at|ich) (?:day|date|month|year|time)\b|how long"
+    r"|时候|哪[天年]|几[月号点]|多久|日期|时间|何时"
 )
 _AMOUNT = re.compile(
     r"\bhow (?:many|much|old|long|far|often|big)\b|\b(?:price|cost|number|version)\b|多[少大久远长高重]|几|费用|价"
@@ -46,6 +48,8 @@ _EARLIEST = re.compile(
 
 class Question(NamedTuple):
     text: str
+    own_words: str
+    """The question as its speaker would put it, for the encoder: people do not call themselves by name."""
     words: list[Word]
     """Its subject. Speakers' names and dates are matched apart, and so count for little or nothing here."""
     periods: list[Period]
@@ -112,6 +116,7 @@ def read_question(text: str, now: datetime, speakers: Mapping[int, str], setting
     latest = "latest" in kinds or bool(_LATEST.search(folded))
     return Question(
         text=text,
+        own_words=_in_first_person(text, [name for _, name in named]),
         words=subject,
         periods=periods,
         speakers=[digest for digest, _ in named],
@@ -164,6 +169,16 @@ def _role(folded: str, settings: Settings) -> Role | None:
         if (place := find_name(fold(name), folded)) >= 0:
             places.append((place, role))
     return min(places)[1] if places else None
+
+
+def _in_first_person(text: str, names: list[str]) -> str:
+    for name in (*names, "the user", "用户"):
+        if name.isascii():
+            pattern = rf"\b{re.escape(name)}(['’]s)?\b"
+            text = re.sub(pattern, lambda found: "my" if found[1] else "I", text, flags=re.IGNORECASE)
+        else:
+            text = text.replace(name, "我" if is_chinese(name) else "I")
+    return text
 
 
 def _without(subject: list[Word], names: list[str], text: str) -> list[Word]:

@@ -1,10 +1,10 @@
 """One linear ranker over words, context, speaker, time, meaning and memories."""
 
 import json
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib import resources
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ from suzu_engine.recall.features import Features
 from suzu_engine.recall.results import Reason
 
 _REASONS: tuple[Reason, ...] = get_args(Reason)
+_ROWS = {reason: row for row, reason in enumerate((*_REASONS, "prior"))}
+"""A prior, such as a message's length, moves a score but is no reason to show."""
+_UNFITTED = {"anchor.near": 30.0}
 _NOTABLE = 0.4
 
 
@@ -39,21 +42,12 @@ def fitted() -> dict[str, dict[str, float]]:
     return weights
 
 
-def rank(features: Features) -> Ranking:
-    by_reason = _weights(tuple(features))
+def rank(features: Features, weights: Mapping[str, float]) -> Ranking:
+    by_reason = np.zeros((len(_ROWS), len(features)), np.float32)
+    rows = [_ROWS[name.partition(".")[0]] for name in features]
+    by_reason[rows, range(len(rows))] = [weights.get(name, _UNFITTED.get(name, 0.0)) for name in features]
     parts = by_reason @ np.array(list(features.values()), np.float32)
     return Ranking(parts.sum(0), parts[:-1])
-
-
-@lru_cache(maxsize=64)
-def _weights(names: tuple[str, ...]) -> NDArray[Any]:
-    """A row for each reason, and a last one for what is no reason to show, such as length."""
-    weights = fitted()["meaning" if "meaning.turn" in names else "words"]
-    rows: list[str] = [*_REASONS, "prior"]
-    matrix = np.zeros((len(rows), len(names)), np.float32)
-    for column, name in enumerate(names):
-        matrix[rows.index(name.partition(".")[0]), column] = weights.get(name, 0.0)
-    return matrix
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,14 +13,15 @@ from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.recall import candidates as stage
 from suzu_engine.recall import features as feature
 from suzu_engine.recall import wording
-from suzu_engine.recall.index import Reader
+from suzu_engine.recall.index import WordIndex
 from suzu_engine.recall.matching import Matcher
 from suzu_engine.recall.memories import Found, find_memories, linked, other_names
 from suzu_engine.recall.memory_index import MemoryIndex
 from suzu_engine.recall.packing import Packer, Page, Shown
 from suzu_engine.recall.question import Speakers, read_question
-from suzu_engine.recall.ranking import rank
-from suzu_engine.recall.results import Result, Status
+from suzu_engine.recall.ranking import Ranking, fitted, rank
+from suzu_engine.recall.results import Hit, Result, Status
+from suzu_engine.recall.status import is_sure
 from suzu_engine.recall.traits import CHINESE
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.library import Library
@@ -52,9 +53,10 @@ class Search:
     """Making one gathers the candidates and their features; `result` ranks and packs them."""
 
     def __init__(
-        self, library: Library, reader: Reader, settings: Settings, request: Request, similarity: Similarity | None
+        self, library: Library, settings: Settings, request: Request, similar: Callable[[str], Similarity | None]
     ) -> None:
-        self._reader, self._settings, self._request, self._similarity = reader, settings, request, similarity
+        self._settings, self._request = settings, request
+        self._reader = reader = library.view(WordIndex).current(settings.zone)
         self._archive = library.view(Archive)
         self._timeline = self._archive.timeline()
         self._ledger = ledger_of(library)
@@ -62,22 +64,20 @@ class Search:
         self._speakers = library.view(Speakers).names()
         self.question = read_question(request.query, request.now.astimezone(settings.zone), self._speakers, settings)
         self._matcher = Matcher(reader, self.question.words, other_names(self.question, self._ledger, self._postings))
-        if not self.question.words:
-            self._similarity = None
+        self._similarity = similar(self.question.own_words) if self.question.words else None
         self.memories = find_memories(self.question, self._matcher, self._ledger, self._postings, self._near_memories())
         self._asked_for = self._anchored_memories()
         self._anchors = np.array([p for ref in request.anchors if (p := self._message_at(ref)) is not None], np.intp)
         rows = self._archive.rows()
         self.candidates = stage.gather(self._places(), rows, self._timeline, reader, self._ledger.hidden)
-        self.support = feature.Support(0, 0, 0)
-        self.nearest = 0.0
-        self.features = self._features() if len(self.candidates.positions) else {"words.turn": np.zeros(0)}
+        self.features = self._features() if len(self.candidates.positions) else {"words.cover": np.zeros(0)}
 
-    def result(self, shown: Shown) -> Result:
+    def result(self, shown: Shown, weights: Mapping[str, float] | None = None) -> Result:
         request, language = self._request, self._language()
         known = {found.memory.id for found in self._asked_for} | {f"m{position}" for position in self._anchors}
         unknown = wording.unknown_references([ref for ref in request.anchors if ref not in known], language)
-        status = self._status()
+        ranking = rank(self.features, weights or fitted()["meaning" if self._similarity else "words"])
+        status = self._status(ranking)
         if status != "not_found":
             page = Page(
                 request.budget,
@@ -90,15 +90,15 @@ class Search:
                 shown,
             )
             repeated = bool(shown.messages or shown.memories)
-            text, hits = self._pack(page, wording.notice(status, language, request.budget) + unknown)
+            text, hits = self._pack(page, ranking, wording.notice(status, language, request.budget) + unknown)
             if hits:
                 return Result(status, text, hits)
             reason: wording.Notice = "nothing_new" if repeated else "no_room"
             return Result(status, wording.notice(reason, language, request.budget)[: request.budget])
         return Result(status, (wording.notice(status, language, request.budget) + unknown)[: request.budget])
 
-    def _pack(self, page: Page, heading: str) -> tuple[str, tuple[Any, ...]]:
-        packer = Packer(page, heading, self.candidates, rank(self.features))
+    def _pack(self, page: Page, ranking: Ranking, heading: str) -> tuple[str, tuple[Hit, ...]]:
+        packer = Packer(page, heading, self.candidates, ranking)
         for position in self._anchors.tolist():
             if (index := packer.index_of(position)) is not None:
                 packer.add_anchor(index, _ANCHORS_SHARE / len(self._anchors))
@@ -144,15 +144,13 @@ class Search:
     def _places(self) -> NDArray[Any]:
         question, timeline = self.question, self._timeline
         seeds = max(self._request.budget // _CHARACTERS_PER_SEED, stage.SEEDS)
-        rankings: list[Any] = (
-            [] if question.browses else stage.by_words(question, self._matcher.boosts(), self._reader, seeds)
-        )
+        rankings: list[Any] = stage.by_words(question, self._matcher.boosts(), self._reader, seeds)
         if self._similarity:
             rankings.append(self._similarity.nearest(seeds)[0])
         found = (*self._asked_for, *self.memories)
         cited = [evidence.position for one in found for evidence in one.memory.evidence[-_EVIDENCE_EACH:]]
         places = [
-            stage.around(rankings, timeline),
+            stage.around(rankings, timeline, seeds),
             timeline.places[[position for position in cited if position < len(timeline.places)]],
             (timeline.places[self._anchors][:, None] + _AROUND_ANCHOR).ravel(),
         ]
@@ -162,11 +160,10 @@ class Search:
 
     def _features(self) -> feature.Features:
         candidates, question = self.candidates, self.question
-        features, self.support = feature.word_features(self._matcher, candidates)
-        relevance = features["context.near"]
+        features = feature.word_features(self._matcher, candidates)
+        relevance = features["context.behind"]
         if self._similarity:
             nearness = self._standard(self._similarity.of(candidates.positions))
-            self.nearest = float(nearness.max())
             features |= feature.meaning_features(nearness, candidates)
         features |= feature.message_features(question, candidates)
         if question.periods or question.order:
@@ -180,13 +177,13 @@ class Search:
             )
         return features
 
-    def _status(self) -> Status:
+    def _status(self, ranking: Ranking) -> Status:
         if len(self._anchors) or self._asked_for:
             return "matched"
         if not len(self.candidates.positions) and not self.memories:
             return "not_found"
-        best_memory = max((found.score for found in self.memories), default=0.0)
-        return "matched" if self.question.browses or max(self.support.window, best_memory) > 0.55 else "ambiguous"
+        sure = self.question.browses or is_sure(self.features, ranking, self._matcher, self.memories)
+        return "matched" if sure else "ambiguous"
 
     def _language(self) -> wording.Language:
         """That of the chat where it matches, or else where it last stood, or else the query's."""

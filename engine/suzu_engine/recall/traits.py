@@ -19,7 +19,8 @@ TRAIT = np.dtype(
         ("day", "<i4"),  # ordinal of the day said, in the user's zone; 0 if unknown
         ("first", "<i4"),  # ordinals of the period that it mentions; 0 if none
         ("last", "<i4"),
-        ("note", "S24"),  # that period as a date, if the message does not spell it out
+        ("span", "<u2", 2),  # where it mentions that period
+        ("note", "S24"),  # the period as a date, if the message leaves it to the reader
         ("novelty", "<f4"),  # share of its terms that the messages just before it lack
         ("flags", "<u4"),
         ("content", "<u4"),  # checksum of its speaker and text, to drop repeats
@@ -38,6 +39,7 @@ _PATTERNS = {
     ),
     NAME: re.compile(r"[a-z] [A-Z][a-z]|[\"“《「]|[叫姓]"),
 }
+_SPELLED_OUT = re.compile(r"\d{4}|\d\s*[月/.-]\s*\d|\n")
 _LONG = 400
 _MOST_REPEATS = 3
 _DATED_CHARACTERS = 20_000
@@ -52,7 +54,7 @@ class Description(NamedTuple):
     """Its `TRAIT`, from `day` on."""
 
 
-NOTHING = Description([], [], (0, 0, 0, b"", 0.0, 0, 0, 0))
+NOTHING = Description([], [], (0, 0, 0, (0, 0), b"", 0.0, 0, 0, 0))
 
 
 def code(term: str) -> int:
@@ -67,18 +69,18 @@ def describe(message: Message, zone: tzinfo) -> Description:
     flags = sum(flag for flag, pattern in _PATTERNS.items() if pattern.search(text)) + CHINESE * is_chinese(text)
     shape = flags, code(f"{message.role} {message.speaker} {text}"), text.count("\n")
     if not message.time:
-        return Description(found, [], (0, 0, 0, b"", 0.0, *shape))
+        return Description(found, [], (0, 0, 0, (0, 0), b"", 0.0, *shape))
     said = message.time.astimezone(zone)
     day = said.date()
     dates = [day_term(day), month_term(day)]
-    first, last, note = 0, 0, b""
+    first, last, span, note = 0, 0, (0, 0), b""
     if period := _mention(find_periods(text[:_DATED_CHARACTERS], said), day):
         assert period.start and period.end
         first, last = period.start.toordinal(), period.end.toordinal()
         dates += [day_term(period.start), month_term(period.start)]
-        if period.kind != "vague" and not re.search(r"\d{4}|\d\s*[月/.-]\s*\d", text[slice(*period.span)]):
-            note = period.label.encode()
-    return Description(found, dates, (day.toordinal(), first, last, note, 0.0, *shape))
+        if _needs_resolving(period, text, day):
+            span, note = period.span, period.label.encode()
+    return Description(found, dates, (day.toordinal(), first, last, span, note, 0.0, *shape))
 
 
 def day_term(day: date) -> str:
@@ -87,6 +89,12 @@ def day_term(day: date) -> str:
 
 def month_term(day: date) -> str:
     return f"@{day.year}-{day.month}"
+
+
+def _needs_resolving(period: Period, text: str, said: date) -> bool:
+    """A day's header already dates "this week", and "March 4" dates itself."""
+    plain = period.kind == "vague" or _SPELLED_OUT.search(text[slice(*period.span)])
+    return not plain and not (period.start or said) <= said <= (period.end or said)
 
 
 def _mention(periods: list[Period], said: date) -> Period | None:

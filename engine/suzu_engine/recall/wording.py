@@ -113,7 +113,7 @@ def legend(labels: Mapping[str, str]) -> str:
 
 
 def memory_line(memory: Memory, text: str, cited: Sequence[tuple[str, str]], language: Language, zone: tzinfo) -> str:
-    """`cited` holds a stance and what to show for it: a message's reference, and the quote unless the message follows."""
+    """`cited` holds a stance and what to show for it: a reference, with the quote unless its message follows."""
     phase = memory.phase if memory.kind == "state" or memory.phase != "current" else ""
     marks = [_say(_MARKS[key], language) for key in (phase, memory.basis, memory.world) if key in _MARKS]
     if memory.start and memory.kind == "state":

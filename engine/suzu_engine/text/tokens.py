@@ -66,6 +66,11 @@ def words(text: str) -> list[Word]:
     return list({word.terms: word for word in found if word}.values())
 
 
+def as_word(folded: str) -> Word | None:
+    """A text that is known to be one word, uncut. None for a stop word."""
+    return _unspaced_word(folded, 1.0) if _HAN.match(folded) else _spaced_word(folded)
+
+
 def is_chinese(text: str) -> bool:
     """Whether it is written mainly in Chinese, where one character says as much as several letters."""
     return not text.isascii() and 6 * len(_HAN.findall(text)) > len(text)
@@ -97,12 +102,16 @@ def _cut(run: str) -> list[Word]:
             continue
         if before:  # The dictionary splits names and new words, so the pair across a cut may be the real word.
             found.append(Word("", (before[-1] + word[0],), (), _LIGHT))
-        characters = tuple(character for character in word if character not in STOP_CHARACTERS)
-        weight = _LIGHT if word in LIGHT_WORDS else _WEIGHTS.get(tag[:1], 1.0)
-        pairs = tuple(map(add, word, word[1:]))
-        found.append(Word(word, pairs, characters, weight) if pairs else Word(word, (word,), (), weight))
+        found.append(_unspaced_word(word, _LIGHT if word in LIGHT_WORDS else _WEIGHTS.get(tag[:1], 1.0)))
         before = word
     return found
+
+
+def _unspaced_word(word: str, weight: float) -> Word:
+    if len(word) == 1:
+        return Word(word, (word,), (), weight)
+    characters = tuple(character for character in word if character not in STOP_CHARACTERS)
+    return Word(word, tuple(map(add, word, word[1:])), characters, weight)
 
 
 @lru_cache(maxsize=50_000)

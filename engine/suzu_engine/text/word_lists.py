@@ -11,9 +11,12 @@ himself herself itself yourself this that these those there here what which who 
 am is are was were be been being do does did done doing have has had having would shall should could might must can
 not no yes very too also just really some any each both such own other ever yet still again
 can't won't can’t won’t cannot s t
-什么 怎么 怎样 怎么样 如何 为什么 为何 为啥 哪里 哪儿 哪个 哪些 哪家 哪种 哪位 哪天 哪年 多少 多久 多大 几点 几个 几次 谁 几 多
-我们 你们 他们 她们 它们 咱们 自己 这个 那个 这些 那些 这里 那里 这样 那样 这次 那次 那天 那家 那会儿 那阵 时候 当时 一下 一些 一个
-是不是 有没有 是否 还是 或者 以及 而且 但是 因为 所以 如果 就是 没有 不是 可以 能不能 已经 曾经 曾 到底 究竟 分别 各自 关于 对于
+什么 怎么 怎样 怎么样 如何 为什么 为何 为啥 哪里 哪儿 哪个 哪些 哪家 哪种 哪位 哪天 哪年 多少 多久
+多大 几点 几个 几次 谁 几 多
+我们 你们 他们 她们 它们 咱们 自己 这个 那个 这些 那些 这里 那里 这样 那样 这次 那次 那天 那家
+那会儿 那阵 时候 当时 一下 一些 一个
+是不是 有没有 是否 还是 或者 以及 而且 但是 因为 所以 如果 就是 没有 不是 可以 能不能 已经 曾经 曾
+到底 究竟 分别 各自 关于 对于
 来着 回事 怎么回事 什么样 干什么 记得 请问 的话 会 能 要 去 来 到 说 做 跟 时 里 中
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
@@ -23,7 +26,8 @@ kind type sort thing way time many much long often go get make take give come sa
 think feel know want like likely use will one name call happen recent recently current currently now first last latest
 before after during while since ago between around through more most all new remember remind chat conversation previous
 earlier describe consider plan start
-提到 提过 说过 聊过 聊到 告诉 分享 事情 东西 情况 名字 叫 用 现在 目前 最近 最后 最初 最终 原来 原本 以前 之前 之后 后来 当初 平时
+提到 提过 说过 聊过 聊到 告诉 分享 事情 东西 情况 名字 叫 用 现在 目前 最近 最后 最初 最终 原来
+原本 以前 之前 之后 后来 当初 平时
 结果 原因 方式 办法 内容 问题 时间 期间 经过 一次 第一次
 """
 LIGHT_WORDS = frozenset(_LIGHT_WORDS.split())
