@@ -8,7 +8,9 @@ from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
+from textual import events
 from textual.dom import DOMNode
+from textual.message import Message
 
 if TYPE_CHECKING:
     from suzu_engine.engine import Engine
@@ -107,6 +109,15 @@ class Calls:
     ) -> None:
         """Make a quick change. Changes run in order and are never dropped; then what is on screen reloads."""
         self.workbench.runner.write(self._call(work, done, failed))
+
+    async def _on_message(self, message: Message) -> None:
+        """Textual ends the app when a handler raises."""
+        try:
+            await super()._on_message(message)  # type: ignore[misc]
+        except Exception as error:
+            if isinstance(message, events.Compose):
+                raise
+            self.workbench.report(error)
 
     def _call(self, work: Callable[[], T], done: Callable[[T], object] | None, failed: Failed | None) -> Call:
         scope = self.scope()

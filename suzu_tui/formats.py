@@ -13,6 +13,11 @@ def day(value: date) -> str:
     return f"{value:%Y-%m-%d} {t('app.weekdays').split()[value.weekday()]}"
 
 
+def speaker(name: str) -> str:
+    """The two default names are put into the workbench's language."""
+    return t(f"app.speaker_{name.lower()}") if name in ("User", "Assistant") else name
+
+
 def brief_time(time: datetime | None, now: datetime) -> str:
     """As short as `now`, which carries the zone, allows."""
     if time is None:

@@ -59,6 +59,8 @@ STRINGS: Strings = {
     "loading": ("Loading…", "正在载入…"),
     "failed": ("That did not work", "操作未成功"),
     "copied": ("Copied {n:,} {n:character|characters}", "已复制 {n:,} 个字符"),
+    "speaker_user": ("User", "用户"),
+    "speaker_assistant": ("Assistant", "助手"),
     "undated": ("no date", "日期不详"),
     "weekdays": ("Mon Tue Wed Thu Fri Sat Sun", "周一 周二 周三 周四 周五 周六 周日"),
     "unsaved_title": ("Quit without saving?", "不保存就退出？"),

@@ -14,7 +14,6 @@ from suzu_tui.keys import bindings_of, key_names, long_label
 from suzu_tui.locales import t
 from suzu_tui.screens.dialogs import Reader
 from suzu_tui.screens.picker import Option, Picker
-from suzu_tui.tabs import TABS, tab_class
 from suzu_tui.text import labelled, prose, rule
 from suzu_tui.widgets.sessions import title_of
 from suzu_tui.widgets.text_pane import Block
@@ -23,6 +22,8 @@ if TYPE_CHECKING:
     from suzu_tui.screens.main import MainScreen
 
 _KEY_COLUMN = 18
+_NOT_COMMANDS = ("app.palette", "app.quit_now", "app.interrupt")
+_MOVES = ("up", "down", "left", "right", "page")
 
 
 def _in_reach(screen: MainScreen) -> Iterator[tuple[DOMNode, Binding]]:
@@ -41,11 +42,10 @@ def palette(screen: MainScreen) -> Picker:
     app = screen.workbench
     options: dict[str, Option] = {}
     for node, binding in _in_reach(screen):
-        if _area(binding) != "list" and binding.id not in ("app.palette", "app.quit_now", "app.interrupt"):
+        if _area(binding) != "list" and binding.id not in _NOT_COMMANDS and not binding.key.startswith(_MOVES):
             option = _option(screen, binding, partial(app.run_action, binding.action, node))
             options.setdefault(option.label, option)
-    for name in TABS:
-        kind = tab_class(name)
+    for name, kind in list(screen.kinds.items()):
         for binding in bindings_of(kind):
             if binding.id in kind.ANYWHERE and long_label(binding) not in options:
                 run = partial(screen.open_tab, name, action=binding.action)

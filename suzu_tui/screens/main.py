@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -68,6 +69,8 @@ class MainScreen(Calls, Screen[None]):
         self.session = ""
         self.tab_name = TABS[0]
         self.tabs: dict[str, Tab[Any]] = {}
+        self.kinds: dict[str, type[Tab[Any]]] = {}
+        """The tabs' classes, as they are imported in the background."""
         self._sidebar_wanted = True
         self.opening = True
         """A tab is being made, and keys wait for it."""
@@ -145,6 +148,10 @@ class MainScreen(Calls, Screen[None]):
         if name := self._came_from:
             self.open_tab(name)
         return bool(name)
+
+    def tab_loaded(self, tab: Tab[Any]) -> None:
+        self.cover.lift(tab)
+        self._import_tabs()
 
     def focus_stage(self) -> None:
         if self.tab:
@@ -281,6 +288,7 @@ class MainScreen(Calls, Screen[None]):
             tab.open(self.session, *errand)
         else:
             self._welcome.explain(status)
+            self._import_tabs()
         self.cover.wait_for(tab if wanted is tab and tab.data is None else None)
         if focus or (swapped and not self.sessions.has_focus_within):
             self.focus_stage()
@@ -292,6 +300,16 @@ class MainScreen(Calls, Screen[None]):
             await self._stage.mount(tab, before=self.cover)
             self.tabs[name] = tab
         self._show_tab(focus=focus)
+
+    def _import_tabs(self) -> None:
+        """Once the first screen is there, so that no other tab has to wait for its modules."""
+
+        def import_tab(name: str) -> None:
+            with suppress(ImportError):  # Opening the tab reports it.
+                self.kinds[name] = tab_class(name)
+
+        if not self.kinds:
+            self.fetch("kinds", lambda: [import_tab(name) for name in TABS])
 
     def _not_opened(self, error: Exception) -> None:
         self.opening = False

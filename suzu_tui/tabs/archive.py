@@ -204,7 +204,7 @@ class ArchiveTab(Tab[Transcript]):
     def _open_message(self) -> None:
         if said := self.current:
             message = said.message
-            title = f"{self.workbench.settings.speaker(message)} · {formats.moment(message.time, self.workbench.zone)}"
+            title = f"{self._speaker(message)} · {formats.moment(message.time, self.workbench.zone)}"
             self.app.push_screen(Reader(f"{title} · {message.ref}", [self._text(said)], copy=message.text))
 
     @on(RowList.Selected, "#cited")
@@ -237,6 +237,9 @@ class ArchiveTab(Tab[Transcript]):
 
         self.fetch("page", lambda: self._read(session, wanted), arrived)
 
+    def _speaker(self, message: Message) -> str:
+        return formats.speaker(self.workbench.settings.speaker(message))
+
     def _day(self, index: int) -> str:
         said = self._said.get(int(self._positions[index]))
         time = said.message.time if said else None
@@ -259,7 +262,7 @@ class ArchiveTab(Tab[Transcript]):
             return [Content.styled("…", "$faint"), Content()]
         message = said.message
         name = safe(
-            self.workbench.settings.speaker(message),
+            self._speaker(message),
             "bold $accent" if message.role == "user" else "bold $primary",
             line=True,
         )

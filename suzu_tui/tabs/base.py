@@ -89,7 +89,7 @@ class Tab(Calls, Widget, Generic[D]):
 
     def _loaded(self, data: D) -> None:
         self.outdated = False
-        self.workbench.main.cover.lift(self)
+        self.workbench.main.tab_loaded(self)
         if data is not self.data:
             self.data = data
             self.show(data)

@@ -181,7 +181,7 @@ class RecallTab(Tab[Recalls]):
         self._text.show(
             *(safe(line, "bold on $cursor-blurred" if number == own else "") for number, line in enumerate(lines))
         )
-        if own is not None and self.hits.index:
+        if own is not None and (self.hits.index or own > 2):
             self._text.jump(max(0, own - 1))
         self.refresh_bindings()
 
@@ -191,7 +191,7 @@ class RecallTab(Tab[Recalls]):
         source = Content.assemble(
             meter(max(0, hit.score / best), 5),
             " ",
-            safe(" ".join(filter(None, (when, hit.speaker))), "$muted", line=True),
+            safe(" ".join(filter(None, (when, formats.speaker(hit.speaker)))), "$muted", line=True),
         )
         why = Content.styled(" · ".join(_reason_name(reason) for reason in hit.why), "$secondary")
         words = self._answer.words if self._answer else []
