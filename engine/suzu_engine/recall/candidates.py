@@ -1,6 +1,6 @@
 """The first stage: a few hundred messages worth ranking, whatever the size of the archive."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
@@ -40,12 +40,27 @@ class Candidates(NamedTuple):
     """The first candidate of each sitting."""
 
 
-def by_words(question: Question, boosts: dict[str, float], reader: Reader, seeds: int) -> list[list[int]]:
+def by_words(
+    question: Question, boosts: dict[str, float], reader: Reader, seeds: int, hidden: Collection[int]
+) -> list[list[int]]:
     """Rankings of positions: by words alone, and by words among the messages of the period that is asked about."""
-    rankings = [reader.best(boosts, seeds)] if boosts else []
+    rankings = [visible(lambda count: reader.best(boosts, count), seeds, hidden)] if boosts else []
     if dates := [term for period in question.periods for term in _date_terms(period)]:
-        rankings.append(reader.best(boosts, seeds // 2 if boosts else seeds, dates))
+        rankings.append(
+            visible(lambda count: reader.best(boosts, count, dates), seeds // 2 if boosts else seeds, hidden)
+        )
     return rankings
+
+
+def visible(best: Callable[[int], list[int]], count: int, hidden: Collection[int]) -> list[int]:
+    """The best positions that are not hidden. A hidden message must not even bring its neighbours."""
+    wanted = count
+    while True:
+        found = best(wanted)
+        kept = [position for position in found if position not in hidden]
+        if len(found) < wanted or 2 * len(kept) >= count:
+            return kept[:count]
+        wanted *= 8
 
 
 def by_time(question: Question, reader: Reader, timeline: Timeline) -> NDArray[Any]:

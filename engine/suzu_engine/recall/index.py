@@ -187,7 +187,8 @@ def check_index(library: Library) -> str | None:
     archive = library.view(Archive)
     for folder in library.cache.glob(f"words-{VERSION}-*"):
         try:
-            reader = Reader(folder, archive)
+            with library.locked("cache"):
+                reader = Reader(folder, archive)
             reader.best({"a": 1.0}, 1)
             sound = np.array_equal(reader.traits["identity"], archive.rows()["identity"][: reader.count])
         except BaseException as error:

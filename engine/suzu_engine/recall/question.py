@@ -39,10 +39,12 @@ _AMOUNT = re.compile(
 )
 _NAME = re.compile(r"\b(?:who|where|which|name[ds]?|called|title)\b|谁|叫什么|叫啥|名字|哪[家里儿个位部本]|姓")
 _LATEST = re.compile(
-    r"\b(?:now|current(?:ly)?|latest|these days|still|most recent(?:ly)?|final(?:ly)?|ended? up|anymore)\b|现在|目前|如今|最新|最[后终]|到底|后来"
+    r"\b(?:now|current(?:ly)?|latest|these days|still|most recent(?:ly)?|final(?:ly)?|ended? up|anymore)\b"
+    r"|现在|目前|如今|最新|最[后终]|到底|后来"
 )
 _EARLIEST = re.compile(
-    r"\b(?:original(?:ly)?|initial(?:ly)?|first|used to|former(?:ly)?)\b|最[初早]|原[本来定先]|起初|一开始|本来|第一次|以前"
+    r"\b(?:original(?:ly)?|initial(?:ly)?|first|used? to|former(?:ly)?|previously)\b"
+    r"|最[初早]|原[本来定先]|起初|一开始|本来|第一次|以前"
 )
 
 

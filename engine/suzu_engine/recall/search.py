@@ -144,9 +144,10 @@ class Search:
     def _places(self) -> NDArray[Any]:
         question, timeline = self.question, self._timeline
         seeds = max(self._request.budget // _CHARACTERS_PER_SEED, stage.SEEDS)
-        rankings: list[Any] = stage.by_words(question, self._matcher.boosts(), self._reader, seeds)
-        if self._similarity:
-            rankings.append(self._similarity.nearest(seeds)[0])
+        hidden = self._ledger.hidden
+        rankings = stage.by_words(question, self._matcher.boosts(), self._reader, seeds, hidden)
+        if similarity := self._similarity:
+            rankings.append(stage.visible(lambda count: similarity.nearest(count)[0].tolist(), seeds, hidden))
         found = (*self._asked_for, *self.memories)
         cited = [evidence.position for one in found for evidence in one.memory.evidence[-_EVIDENCE_EACH:]]
         places = [
