@@ -2,12 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, Literal, NamedTuple
 
 from suzu_engine.errors import SuzuError
 from suzu_engine.knowledge.memory import Memory, Stance
 from suzu_engine.store.messages import MAX_MESSAGE_CHARACTERS, Role
+from suzu_engine.store.threads import own_thread
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -24,11 +25,13 @@ class Unreadable(SuzuError):
 
 
 class Place(NamedTuple):
-    """Where a message stood in a Suzu archive, or where DSH's log would put it."""
+    """Where a message stood in a Suzu archive or in a DSH session."""
 
     id: str
     thread: str
     order: int
+    hidden: bool = False
+    """It was out of recall there."""
 
 
 @dataclass(slots=True)
@@ -41,6 +44,8 @@ class Turn:
     id: str = ""
     """The source's own, which may be missing or repeat."""
     place: Place | None = None
+    maintained: bool = False
+    """The memories that come with it already cover it."""
 
     def __post_init__(self) -> None:
         if len(self.text) > MAX_MESSAGE_CHARACTERS:
@@ -57,11 +62,15 @@ class Citation(NamedTuple):
     quote: str = ""
     """Empty for the whole message."""
     stance: Stance = "for"
+    doubtful: bool = False
+    """It may name the wrong message, so the words must fit too."""
 
 
 class Card(NamedTuple):
     memory: Memory
     citations: tuple[Citation, ...] = ()
+    vouched: bool = False
+    """The user entered it, so it needs no evidence."""
 
 
 @dataclass(slots=True)
@@ -79,16 +88,33 @@ class Chat:
     problem: str = ""
     """Why none of it can be imported."""
     session: str = ""
-    """The DSH session that a plugin's data belongs to."""
+    """Where a plugin's data goes unless the user names a session."""
+    origin: str = ""
+    """The DSH session in which a plugin heard these turns."""
     cards: list[Card] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     """Per-session settings, by public name."""
+    was_on: bool = False
+    """The plugin had this session's memory switched on."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.turns or self.cards or self.settings)
 
     def add(self, turn: Turn) -> None:
         if turn.text.strip():
             self.turns.append(turn)
         else:
             self.skipped[EMPTY] += 1
+
+
+def dsh_turn(origin: str, seq: int, role: Role, text: str, time: datetime | None, message_id: str) -> Turn:
+    """A message of a DSH session, in the place that capture would give it."""
+    return Turn(role, text, time, id=turn_id(origin, seq), place=Place(message_id, own_thread(origin), seq))
+
+
+def turn_id(origin: str, seq: int) -> str:
+    return f"{origin}:{seq}"
 
 
 class Options(NamedTuple):
@@ -98,6 +124,8 @@ class Options(NamedTuple):
     """Also take chats that were marked as not to be remembered."""
     hidden: bool = True
     """Keep story lines that were hidden from the prompt."""
+    zone: tzinfo | None = None
+    """Of times that have none, and of days. By default the profile's."""
 
 
 def text_of(value: object, name: str) -> str:

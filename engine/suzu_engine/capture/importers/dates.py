@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from calendar import monthrange
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
 from suzu_engine.capture.importers.chats import DateOrder, Unreadable, shown
@@ -25,6 +26,8 @@ _CHINESE = [
 # dateutil reads GMT+8 the POSIX way, as eight hours behind; people and browsers mean ahead.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)|(?<=\d) \([^()]*\)$", re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(?<![\d:+])\d{4}[-/. ]\d|^\d{8}")
+_MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+_DAYS = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?(?:$|[T ])")
 
 
 def read_time(value: object, order: DateOrder | None = None) -> datetime | None:
@@ -71,9 +74,7 @@ def _from_words(written: str, order: DateOrder | None) -> datetime:
     text = _NAMED_OFFSET.sub("", _HALF_DAY.sub(_on_24_hours, text))
     for pattern, replacement in _CHINESE:
         text = pattern.sub(replacement, text)
-    orders: tuple[DateOrder, ...] = (
-        ("ymd",) if _YEAR_FIRST.search(text) else (order,) if order else ("dmy", "mdy", "ymd")
-    )
+    orders = _orders(text, order)
     readings = {_parse(text, each, 2000) for each in orders}
     if _parse(text, orders[0], 2004) not in readings:
         raise Unreadable(f"the time {written!r} lacks its year, month or day. Write the whole date")
@@ -83,12 +84,20 @@ def _from_words(written: str, order: DateOrder | None) -> datetime:
     return readings.pop()
 
 
+def _orders(text: str, given: DateOrder | None) -> tuple[DateOrder, ...]:
+    if _YEAR_FIRST.search(text):
+        return ("ymd",)
+    if given:
+        return (given,)
+    return ("dmy", "mdy") if _MONTH_NAME.search(text) else ("dmy", "mdy", "ymd")
+
+
 def _parse(text: str, order: DateOrder, year: int) -> datetime:
     """What the text leaves out comes from a default that depends on `year`, so that a gap shows."""
     from dateutil import parser
 
     default = datetime(year, 1, 1) if year == 2000 else datetime(year, 3, 2)  # noqa: DTZ001
-    return parser.parse(text, default, dayfirst=order == "dmy", yearfirst=order == "ymd", tzinfos=_zone)
+    return parser.parse(text, default=default, dayfirst=order == "dmy", yearfirst=order == "ymd", tzinfos=_zone)
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | None:
@@ -101,4 +110,20 @@ def _on_24_hours(found: re.Match[str]) -> str:
     part, hour = found[1], int(found[2])
     if part in ("凌晨", "早上", "上午"):
         return f" {hour % 12}"
-    return f" {hour + 12 if hour < (6 if part == '中午' else 12) else hour}"
+    # 晚上12点 comes out as hour 24 and is refused, since it may mean either end of the day.
+    return f" {hour + 12 if hour < {'中午': 6, '下午': 12, '晚上': 13}[part] else hour}"
+
+
+def read_days(value: object, zone: tzinfo | None) -> tuple[date | None, date | None]:
+    """The first and last day of an ISO year, month or day, or the local day of a UTC time. Anything else is unknown."""
+    found = _DAYS.match(str(value))
+    if not found:
+        return None, None
+    year, month, day = (int(part or 0) for part in found.groups())
+    try:
+        if str(value).endswith("Z") and not str(value).endswith(("T00:00:00Z", "T00:00:00.000Z")):
+            local = datetime.fromisoformat(str(value)).astimezone(zone).date()
+            return local, local
+        return date(year, month or 1, day or 1), date(year, month or 12, day or monthrange(year, month or 12)[1])
+    except (ValueError, OverflowError):
+        return None, None

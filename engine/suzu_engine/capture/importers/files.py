@@ -1,5 +1,7 @@
 """The files of a source, which is a file, a folder or a ZIP. A ZIP is read in place and never unpacked."""
 
+import os
+import shutil
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +18,10 @@ MAX_EXPANSION = 250
 _SMALL = 50_000_000
 
 
+def expands_too_far(packed: int, expanded: int) -> bool:
+    return expanded > max(_SMALL, MAX_EXPANSION * packed)
+
+
 class File(NamedTuple):
     name: str
     """Within the source, with forward slashes. Only ever shown."""
@@ -28,7 +34,7 @@ class File(NamedTuple):
 @contextmanager
 def open_files(source: Path) -> Iterator[list[File]]:
     if source.is_dir():
-        paths = list(islice((path for path in source.rglob("*") if path.is_file()), MAX_FILES + 1))
+        paths = list(islice(_walk(source), MAX_FILES + 1))
         _check_count(source, len(paths))
         yield _ordered([_on_disk(path, path.relative_to(source).as_posix()) for path in paths])
     elif not source.exists():
@@ -46,6 +52,23 @@ def open_files(source: Path) -> Iterator[list[File]]:
             yield _ordered([File(each.filename, each.file_size, partial(archive.open, each)) for each in members])
     else:
         yield [_on_disk(source, source.name)]
+
+
+def copy(file: File, target: Path) -> None:
+    with file.open() as stream, target.open("wb") as out:
+        shutil.copyfileobj(stream, out)
+
+
+def _walk(source: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise error
+
+    for folder, inner, names in os.walk(source, onerror=refuse):
+        inner[:] = [name for name in inner if name not in (".git", "node_modules")]
+        if "locks" in inner and not {"libraries", "agents", "session-settings"}.isdisjoint(inner):
+            # Suzu's own data shares its folder with the plugin that it succeeds.
+            inner[:], names = [name for name in inner if name in ("agents", "session-settings")], []
+        yield from (path for name in names if (path := Path(folder, name)).is_file())
 
 
 def _is_zip(path: Path) -> bool:
@@ -70,7 +93,7 @@ def _check_members(source: Path, members: list[zipfile.ZipInfo]) -> None:
     """`zipfile` never gives more than a member's declared size, so the declared sizes can be trusted."""
     _check_count(source, len(members))
     expanded = sum(member.file_size for member in members)
-    if expanded > max(_SMALL, MAX_EXPANSION * source.stat().st_size):
+    if expands_too_far(source.stat().st_size, expanded):
         raise SuzuError(
             f"{source} expands to {expanded:,} bytes, past the limit of {MAX_EXPANSION} times its size. "
             "If you trust it, unpack it and import the folder."

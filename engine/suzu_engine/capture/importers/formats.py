@@ -5,9 +5,12 @@ from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from suzu_engine.capture.importers import plain, products, tavern
+from suzu_engine.capture.importers import companion_memory, plain, products, session_memory, suzu_memory, tavern
 from suzu_engine.capture.importers.chats import Chat, Options, Unreadable, shown
 from suzu_engine.capture.importers.records import Record
+from suzu_engine.errors import SuzuError
+from suzu_engine.store.fields import changed
+from suzu_engine.store.sessions import Session, check_session_id
 
 Reader = Callable[[Chat, dict[str, Any], Options], None]
 
@@ -18,8 +21,11 @@ TITLES = {
     "claude": "Claude history",
     "deepseek": "DeepSeek history",
     "sillytavern": "SillyTavern history",
+    suzu_memory.NAME: "Suzu Memory plugin",
+    session_memory.NAME: "Session Memory plugin",
+    companion_memory.NAME: "Companion Memory plugin",
 }
-WRONG_SHAPE = (KeyError, TypeError, AttributeError, ValueError)
+WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
 """What a reader raises on meeting a record that is not laid out as its format says."""
 
 _RECORDS_TO_TELL = 200
@@ -49,6 +55,14 @@ def format_of(record: Any) -> Format | None:
             return Format("deepseek", products.read_deepseek)
         case {"messages": [{"role": _}, *_]}:
             return Format("openai", plain.read_conversation)
+        case {"sessionId": str(), "view": {"document": _}}:
+            return Format(session_memory.NAME, session_memory.read_file)
+        case {"sessionId": str(), "personaMode": _} | {"sessionId": str(), "memoryEnabled": _}:
+            return Format(suzu_memory.NAME, suzu_memory.read_settings)
+        case {"records": [{"summary": _, "id": _}, *_]} | {"entity": {"base_persona": _}}:
+            return Format(companion_memory.NAME, companion_memory.read_document)
+        case {"kind": "turn", "seq": _} | {"kind": "memory_card" | "continuity_state"}:
+            return Format(companion_memory.NAME, companion_memory.add_row, by_line=True)
         case dict() if tavern.is_line(record):
             return Format("sillytavern", tavern.add_line, by_line=True)
         case dict() if plain.is_message(record):
@@ -79,14 +93,28 @@ def read_conversations(name: str, records: Iterator[Record], usual: Format, opti
             chat.id = str(record.get("conversation_id") or record.get("uuid") or record.get("id") or "")[:200]
             chat.title = str(record.get("title") or record.get("name") or "")[:200]
             found.read(chat, record, options)
+            _check_plugin_settings(chat)
         except (Unreadable, *WRONG_SHAPE) as error:
             label = f"chat {number}" + (f" {shown(chat.title)}" if chat.title else "")
             chat = Chat(found.name, chat.key, problem=f"{name}, line {line}, {label}: {explain(error)}.")
         yield chat
 
 
+def _check_plugin_settings(chat: Chat) -> None:
+    """Now, so that a bad value fails its own file and not the import."""
+    if chat.session:
+        try:
+            check_session_id(chat.session)
+            changed(Session(chat.session), chat.settings)
+        except SuzuError as error:
+            raise Unreadable(str(error).removesuffix(".")) from None
+
+
 def read_lines(name: str, records: Iterator[Record], found: Format, options: Options) -> Iterator[Chat]:
-    """The file's conversations in pieces. A bad line raises, since the rest would be a chat with a hole in it."""
+    """The file's conversations in pieces. A bad line raises, since the rest would be a chat with a hole in it.
+
+    A plugin's own log is not the user's to mend, so there a bad line fails alone.
+    """
     title = PurePosixPath(name).stem
     pieces: dict[str, Chat] = {}
     held = 0
@@ -101,7 +129,9 @@ def read_lines(name: str, records: Iterator[Record], found: Format, options: Opt
             chat = pieces[thread]
             found.read(chat, fields, options)
         except (Unreadable, *WRONG_SHAPE) as error:
-            raise Unreadable(f"line {line}: {explain(error)}") from None
+            if found.name != companion_memory.NAME:
+                raise Unreadable(f"line {line}: {explain(error)}") from None
+            yield Chat(found.name, f"{name}:{line}", problem=f"{name}, line {line}: {explain(error)}.")
         held += 1 + size // 2000
         if held >= _PIECE:
             yield from pieces.values()

@@ -19,11 +19,22 @@ def fingerprint(*parts: object) -> str:
     return hashlib.blake2b(joined, digest_size=10).hexdigest()
 
 
+def labelled(source_id: str, mark: str) -> str:
+    """An id outlives erasure, so the source's own is kept only if it looks like one."""
+    return f"{source_id if _LABEL.fullmatch(source_id) else ''}~{mark}"
+
+
+def card_id(*source_id: object) -> str:
+    """The id of an imported memory, so that one that is edited, dropped or erased is not imported again."""
+    return f"k{fingerprint(*source_id)[:11]}"
+
+
 class Namer:
     """Names the messages of one chat, in order. The id is the source's own, a tilde and a fingerprint."""
 
     def __init__(self, chat: Chat) -> None:
-        self._chat = chat.id
+        # In a log of requests every line has its own id, and repeats the lines before.
+        self._chat = "" if chat.format == "openai" else chat.id
         self._has_ids = bool(chat.id) and chat.format in _PRODUCTS
         self._count = 0
         self._opening = ""
@@ -50,7 +61,7 @@ class Namer:
         if self._count < OPENING:
             self._opening = fingerprint(self._opening, mark)
         self._count += 1
-        return f"{turn.id if _LABEL.fullmatch(turn.id) else ''}~{mark}"
+        return labelled(turn.id, mark)
 
 
 def _moment(time: datetime | None) -> str:

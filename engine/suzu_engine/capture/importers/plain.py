@@ -118,5 +118,5 @@ def _place(written: Any) -> Place:
         case {"id": str(key), "thread": str(thread), "order": int(order)} if (
             key and thread and (key + thread).isprintable() and len(key + thread) < 1000 and abs(order) < 2**53
         ):
-            return Place(key, thread, order)
+            return Place(key, thread, order, written.get("hidden") is True)
     raise Unreadable('the field "suzu" is not as `suzu export` wrote it. Remove it')

@@ -22,7 +22,7 @@ class ChatSummary:
     title: str
     """Its own, or else its first words."""
     session: str = ""
-    """The DSH session that a plugin's data belongs to."""
+    """Where a plugin's data goes unless the user names a session."""
     messages: int = 0
     memories: int = 0
     first: datetime | None = None
@@ -32,12 +32,16 @@ class ChatSummary:
     """Archive ids by which an earlier import of it is recognised."""
     sure: bool = False
     """Any one of those ids is proof."""
+    pieces: int = 0
+    titled: bool = False
+    """The title is its own. First words are never stored as a title, where they would outlive their message."""
 
 
 @dataclass(frozen=True)
 class Survey:
     source: Path
     options: Options
+    zone: tzinfo
     chats: list[ChatSummary]
     skipped: Counter[str]
     """Whole files and chats that are left out, by reason."""
@@ -62,16 +66,31 @@ def survey(source: Path, options: Options, chats: Iterable[Chat], zone: tzinfo) 
         if chat.problem:
             found.pop(chat.key, None)
             failures[one_line(clean(chat.problem))] = None
-        elif chat.key in found or chat.turns or chat.cards or chat.settings:
+        elif not chat.is_empty:
             if chat.key not in found:
-                found[chat.key] = ChatSummary(0, chat.key, chat.format, _title(chat), chat.session)
+                found[chat.key] = ChatSummary(
+                    0, chat.key, chat.format, _title(chat), chat.session, titled=bool(chat.title)
+                )
                 namers[chat.key] = Namer(chat)
             _add(found[chat.key], chat, namers[chat.key], zone)
         else:
-            skipped += chat.skipped or Counter({"empty chats": 1})
+            skipped += +chat.skipped or Counter({"empty chats": 1})
     for number, summary in enumerate(found.values(), 1):
         summary.number = number
-    return Survey(source, options, list(found.values()), skipped, list(failures))
+    if not found:
+        raise SuzuError(_nothing(source, skipped, list(failures)))
+    return Survey(source, options, zone, list(found.values()), skipped, list(failures))
+
+
+def _nothing(source: Path, skipped: Counter[str], failures: list[str]) -> str:
+    if failures:
+        more = f" {len(failures) - 1:,} more cannot be read either." if len(failures) > 1 else ""
+        return f"Nothing was imported: {failures[0]}{more}"
+    held = "; ".join(f"{reason}: {count:,}" for reason, count in skipped.most_common(4))
+    return (
+        f"There is no chat to import in {source} ({held or 'it is empty'}). "
+        'Give an export, or lines like {"role": "user", "text": "Hello"}.'
+    )
 
 
 def in_zone(time: datetime, zone: tzinfo) -> datetime:
@@ -87,8 +106,9 @@ def _add(summary: ChatSummary, chat: Chat, namer: Namer, zone: tzinfo) -> None:
     if chat.turns and not summary.messages:
         summary.sure = namer.is_sure(chat.turns[0])
     summary.opening += map(namer.name, chat.turns[: OPENING - len(summary.opening)])
+    summary.pieces += 1
     summary.messages += len(chat.turns)
-    summary.memories += len(chat.cards)
+    summary.memories += sum(card.memory.is_claim for card in chat.cards)
     summary.skipped += chat.skipped
     times = [in_zone(time, zone) for time in (summary.first, summary.last, *(turn.time for turn in chat.turns)) if time]
     summary.first, summary.last = min(times, default=None), max(times, default=None)

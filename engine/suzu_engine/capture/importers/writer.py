@@ -1,16 +1,19 @@
 """Adding imported chats to one session's archive: each message once, each conversation in its own order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import tzinfo
 
+import numpy as np
+
 from suzu_engine.capture.importers.chats import Chat, Turn
-from suzu_engine.capture.importers.identity import Namer, fingerprint
+from suzu_engine.capture.importers.identity import OPENING, Namer, fingerprint, labelled
 from suzu_engine.capture.importers.survey import in_zone
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.catalog import digest
-from suzu_engine.store.threads import own_thread
+from suzu_engine.store.forgotten import forgotten_in, message_mark
 from suzu_engine.store.library import Library
 from suzu_engine.store.messages import Message
+from suzu_engine.store.threads import own_thread
 from suzu_engine.text.cleaning import clean
 
 _BATCH_MESSAGES = 5000
@@ -29,12 +32,22 @@ class Outcome:
     erased: int = 0
     """Messages that had been erased, and stay so."""
     memories: int = 0
+    review: int = 0
+    """Those of the memories whose source was not found, or that clash with the user's own."""
+    settings: list[str] = field(default_factory=list)
+    """The per-session settings that were taken over."""
+    was_on: bool = False
+    """A plugin had this session's memory switched on. Import leaves the switch alone."""
 
 
 @dataclass
 class _Cursor:
     namer: Namer
+    trusted: bool
+    """Its ids are DSH's own, whatever a plugin did to the text."""
     previous: Message | None = None
+    alike: list[Turn] | None = field(default_factory=list)
+    """Its undated first turns, for as long as a stored chat opens with the same ones."""
 
 
 class Writer:
@@ -47,14 +60,15 @@ class Writer:
         self._cursors: dict[str, _Cursor] = {}
         self._batch: dict[str, Message] = {}
         self._characters = 0
-        rows = self._archive.rows()[self._archive.positions(session)]
-        rows = rows[rows["order"].argsort()]
-        self._ends: dict[int, int] = dict(zip(rows["thread"].tolist(), rows["order"].tolist(), strict=True))
+        self._forgotten = forgotten_in(library.folder)
+        self.hidden: list[str] = []
+        """The ids of added messages that were out of recall where they came from."""
+        self._ends = _thread_ends(self._archive, session)
         """The last order in each thread, by its digest."""
 
-    def add(self, chat: Chat, *, last: bool) -> list[str]:
-        """Take a piece of a chat, and give the archive id of each of its turns."""
-        cursor = self._cursors.pop(chat.key, None) or _Cursor(Namer(chat))
+    def add(self, chat: Chat, *, last: bool) -> list[str | None]:
+        """Take a piece of a chat, and give the archive id of each of its turns; None for an erased one."""
+        cursor = self._cursors.pop(chat.key, None) or _Cursor(Namer(chat), bool(chat.origin))
         ids = [self._add(turn, cursor) for turn in chat.turns]
         if not last:
             self._cursors[chat.key] = cursor
@@ -66,38 +80,62 @@ class Writer:
         self.outcome.known += len(self._batch) - added
         self._batch, self._characters = {}, 0
 
-    def _add(self, turn: Turn, cursor: _Cursor) -> str:
+    def _add(self, turn: Turn, cursor: _Cursor) -> str | None:
         key = cursor.namer.name(turn)
         stored = self._stored(key)
-        if stored and not stored.erased and stored.text != turn.text and clean(stored.text) != clean(turn.text):
+        if stored and not (stored.erased or cursor.trusted) and _differ(stored.text, turn.text):
             # An id taken on trust belongs to other words, so these get their own.
-            key = f"{key.partition('~')[0]}~{fingerprint(key, turn.text)}"
+            key = labelled(key.partition("~")[0], fingerprint(key, turn.text))
             stored = self._stored(key)
         if stored and stored.erased:
             self.outcome.erased += 1
-        elif stored:
+            return None
+        if stored:
             self.outcome.known += 1
             cursor.previous = stored
+            if cursor.alike is not None and len(cursor.alike) < OPENING - 1 and not cursor.namer.is_sure(turn):
+                cursor.alike.append(turn)
+            else:
+                cursor.alike = None
         else:
-            cursor.previous = self._batch[key] = self._message(key, turn, cursor.previous)
-            self._characters += len(turn.text)
+            if cursor.alike and not self._is_last(cursor.previous):
+                # Another chat merely opens alike, so this one gets its own copy of those words.
+                self.outcome.known -= len(cursor.alike)
+                cursor.previous = None
+                for index, opening in enumerate(cursor.alike):
+                    self._put(labelled(opening.id, fingerprint(key, index)), opening, cursor)
+            cursor.alike = None
+            self._put(key, turn, cursor)
+            if turn.place and turn.place.hidden:
+                self.hidden.append(key)
             if len(self._batch) >= _BATCH_MESSAGES or self._characters >= _BATCH_CHARACTERS:
                 self.flush()
         return key
+
+    def _put(self, key: str, turn: Turn, cursor: _Cursor) -> None:
+        cursor.previous = self._batch[key] = self._message(key, turn, cursor.previous)
+        self._characters += len(turn.text)
+
+    def _is_last(self, message: Message | None) -> bool:
+        return bool(
+            message and message.thread and self._ends.get(digest(self._session, message.thread)) == message.order
+        )
 
     def _stored(self, key: str) -> Message | None:
         if key in self._batch:
             return self._batch[key]
         position = self._archive.find(self._session, key)
-        if position is None:
-            return None
-        return self._archive.get(position) or Message(session=self._session, id=key, erased=True)
+        if position is not None and (message := self._archive.get(position)):
+            return message
+        # A message that a damaged line lost is not known by its id any more, so an import brings it back.
+        erased = position is not None or (self._forgotten and message_mark(self._session, key) in self._forgotten)
+        return Message(session=self._session, id=key, erased=True) if erased else None
 
     def _message(self, key: str, turn: Turn, previous: Message | None) -> Message:
         """A message continues its predecessor's thread. If that has gone on another way, it starts a branch."""
         if turn.place:
             thread, order = "" if turn.place.thread == self._own_thread else turn.place.thread, turn.place.order
-        elif previous and previous.thread and self._ends.get(digest(self._session, previous.thread)) == previous.order:
+        elif previous and self._is_last(previous):
             thread, order = previous.thread, previous.order + 1
         else:
             thread, order = fingerprint(key)[:12], 0
@@ -113,3 +151,14 @@ class Writer:
             thread=thread,
             order=order,
         )
+
+
+def _differ(stored: str, read: str) -> bool:
+    return stored != read and clean(stored) != clean(read)
+
+
+def _thread_ends(archive: Archive, session: str) -> dict[int, int]:
+    positions, rows = archive.positions(session), archive.rows()
+    newest_first = positions[rows["order"][positions].argsort()[::-1]]
+    threads, firsts = np.unique(rows["thread"][newest_first], return_index=True)
+    return dict(zip(threads.tolist(), rows["order"][newest_first[firsts]].tolist(), strict=True))
