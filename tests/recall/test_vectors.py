@@ -13,7 +13,7 @@ from suzu_engine.knowledge.change import Change
 from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.recall.vectors_build import MAX_PIECES, pieces_of
-from suzu_engine.recall.vectors_file import VectorFile
+from suzu_engine.recall.vectors_file import VectorFile, shortlist
 from suzu_engine.store.archive import Archive
 from tests.embeddings_mock import embeddings_service, vector
 from tests.support import START, chat, suzu
@@ -211,7 +211,7 @@ def test_the_shortlist_holds_the_true_neighbours(tmp_path):
     file = VectorFile(tmp_path / "v", 100)
     file.append(range(1, 40_001), vectors)
     file.follow()
-    rows = file.shortlist(query, 500)
+    rows = shortlist(file.distances(query), 500)
     assert set(near) <= set(rows) and len(rows) <= 1000
 
 

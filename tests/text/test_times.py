@@ -120,6 +120,7 @@ MESSAGES = """
 周五要交报告 | I'll see her on Friday | 周五面试 | The interview is on Friday => 2026-03-20
 我打算五月去云南 | We will move in May | 五月搬家 => 2026-05
 We moved in May => 2025-05
+9月30日交全稿 => 2026-09-30
 九月去了云南 => 2025-09
 挪到4月3号了 | 定在4月3 => 2026-04-03
 8月12到16去玩 => 2026-08-12~08-16
@@ -189,6 +190,10 @@ def test_every_holiday_is_reached_through_its_cues(holiday):
                 [holiday.day(2025)],
                 [holiday.day(2026)],
             ), name
+
+
+def test_a_known_plan_takes_the_next_such_date():
+    assert [period.label for period in find_periods("改成2月1号了", WEDNESDAY, ahead=True)] == ["2027-02-01"]
 
 
 def test_a_pasted_log_is_read_only_so_far():

@@ -1,5 +1,6 @@
 """A library's vectors, kept apart by encoder, and a query's similarity to them."""
 
+import math
 import secrets
 import shutil
 import threading
@@ -16,7 +17,7 @@ from suzu_engine.errors import Damaged, SuzuError
 from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.models.encoder import HARMLESS, Encoder
-from suzu_engine.recall.vectors_file import VectorFile
+from suzu_engine.recall.vectors_file import VectorFile, shortlist
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.catalog import digest, grown
 from suzu_engine.store.files import read_document, write_document
@@ -25,6 +26,7 @@ from suzu_engine.store.library import Library
 
 _FOLDER = "vectors-1"
 _SHORTLIST = 2048
+_MEMORY_SHORTLIST = 512
 _SAMPLE = 512
 
 
@@ -60,7 +62,7 @@ def message_key(position: int) -> int:
 
 
 class Rows:
-    """Where each message's and memory's vectors are. A message's pieces lie one after another."""
+    """What has vectors, and where a message's are: its pieces lie one after another."""
 
     def __init__(self, folder: Path, header: Header) -> None:
         self.header = header
@@ -68,7 +70,7 @@ class Rows:
         self.first: NDArray[np.int32] = np.zeros(0, np.int32)
         self.pieces: NDArray[np.uint8] = np.zeros(0, np.uint8)
         """Both by position."""
-        self.memories: dict[int, int] = {}
+        self.memory_keys: set[int] = set()
 
     def follow(self, archive: Archive) -> None:
         start = self.file.follow()
@@ -84,7 +86,7 @@ class Rows:
             self.pieces[keys[continued] - 1] += counts[continued].astype(np.uint8)
             own &= ~continued
             self.first[keys[own] - 1], self.pieces[keys[own] - 1] = firsts[own], counts[own]
-            self.memories.update(zip(keys[keys < 0].tolist(), firsts[keys < 0].tolist(), strict=True))
+            self.memory_keys.update(keys[keys < 0].tolist())
 
 
 class Space:
@@ -96,6 +98,7 @@ class Space:
         self._mutex = threading.RLock()
         self._rows: Rows | None = None
         self._live: dict[str, int] = {}
+        self._ids: dict[int, set[str]] = {}
         self._changes = 0
         self._missing: tuple[object, Missing] | None = None
 
@@ -111,19 +114,24 @@ class Space:
             return self._rows
 
     def live(self) -> dict[str, int]:
-        """The keys of the live memories, by id. A change makes a new dictionary."""
+        """The keys of the live memories, by id."""
         ledger = ledger_of(self.library)
         with self._mutex:
             touched, self._changes = ledger.touched_since(self._changes)
-            if touched:
-                self._live = dict(self._live)
             for memory_id in touched:
+                if memory_id in self._live:
+                    self._ids[self._live.pop(memory_id)].remove(memory_id)
                 memory = ledger.memories.get(memory_id)
                 if memory and memory.status == "live" and text_of(memory).strip():
-                    self._live[memory_id] = memory_key(memory)
-                else:
-                    self._live.pop(memory_id, None)
+                    key = self._live[memory_id] = memory_key(memory)
+                    self._ids.setdefault(key, set()).add(memory_id)
             return self._live
+
+    def ids_of(self, keys: Sequence[int]) -> list[list[str]]:
+        """For each key, the live memories that have it."""
+        with self._mutex:
+            self.live()
+            return [sorted(self._ids.get(key, ())) for key in keys]
 
     def missing(self) -> Missing:
         with self._mutex:
@@ -133,7 +141,7 @@ class Space:
                 wanted = catalog["present"].copy()
                 if rows:
                     wanted[: len(rows.pieces)] &= rows.pieces[: len(wanted)] == 0
-                ids = [memory_id for memory_id, key in live.items() if not rows or key not in rows.memories]
+                ids = [memory_id for memory_id, key in live.items() if not rows or key not in rows.memory_keys]
                 self._missing = state, Missing(np.flatnonzero(wanted), ids)
             return self._missing[1]
 
@@ -215,7 +223,7 @@ class Similarity:
     def nearest(self, count: int) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The positions and cosines of the closest messages, best first."""
         file = self._rows.file
-        rows = file.shortlist(self._query, max(_SHORTLIST, 4 * count))
+        rows = shortlist(self._distances, max(_SHORTLIST, 4 * count))
         rows = rows[file.keys[rows] > 0]
         cosines = file.cosines(rows, self._query)
         order = np.argsort(-cosines)[: np.count_nonzero(~np.isnan(cosines))]
@@ -224,11 +232,12 @@ class Similarity:
         return positions[best], cosines[order[best]]
 
     def memories(self) -> dict[str, float]:
-        """The cosine of each live memory that has a vector, by id."""
-        stored = self._rows.memories
-        rows = {memory_id: stored[key] for memory_id, key in self._space.live().items() if key in stored}
-        cosines = self._rows.file.cosines(np.fromiter(rows.values(), np.intp), self._query).tolist()
-        return {memory_id: cosine for memory_id, cosine in zip(rows, cosines, strict=True) if cosine == cosine}
+        """The cosines of the closest live memories, some hundreds of them, by id."""
+        file = self._rows.file
+        rows = np.flatnonzero(file.keys[: len(self._distances)] < 0)
+        rows = rows[shortlist(self._distances[rows], _MEMORY_SHORTLIST)]
+        found = zip(self._space.ids_of(file.keys[rows].tolist()), file.cosines(rows, self._query).tolist(), strict=True)
+        return {memory_id: cosine for ids, cosine in found for memory_id in ids if not math.isnan(cosine)}
 
     @property
     def mean(self) -> float:
@@ -238,6 +247,10 @@ class Similarity:
     @property
     def spread(self) -> float:
         return max(float(self._sample.std()), 0.01)
+
+    @cached_property
+    def _distances(self) -> NDArray[np.uint16]:
+        return self._rows.file.distances(self._query)
 
     @cached_property
     def _sample(self) -> NDArray[np.float32]:

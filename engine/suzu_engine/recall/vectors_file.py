@@ -14,6 +14,14 @@ from suzu_engine.store.files import open_private, sync_file
 _ROWS_AT_ONCE = 32_768  # Keeps a scan's temporary arrays in the processor's cache.
 
 
+def shortlist(distances: NDArray[np.uint16], size: int) -> NDArray[np.intp]:
+    """Where the smallest are. Ties at the edge go to the later rows."""
+    if len(distances) <= size:
+        return np.arange(len(distances))
+    edge = np.partition(distances, size)[size]
+    return np.concatenate([np.flatnonzero(distances < edge), np.flatnonzero(distances == edge)[-size:]])
+
+
 class VectorFile:
     """Append-only rows, each with a key other than 0. A row exists once its key is written, which comes last."""
 
@@ -79,11 +87,9 @@ class VectorFile:
             )
         return found
 
-    def shortlist(self, query: NDArray[np.float32], size: int) -> NDArray[np.intp]:
-        """The rows whose signs best agree with the query's, in order of row."""
+    def distances(self, query: NDArray[np.float32]) -> NDArray[np.uint16]:
+        """By row: how many signs differ from the query's."""
         count = len(self.keys)
-        if count <= size:
-            return np.arange(count)
         # The signs of the query's smallest dimensions are mostly noise.
         signs, weighty = self._packed(np.stack([query > 0, np.abs(query) >= np.quantile(np.abs(query), 0.4)]))
         distances = np.zeros(count, np.uint16)
@@ -91,7 +97,7 @@ class VectorFile:
             block = distances[start : start + _ROWS_AT_ONCE]
             for column, sign, mask in zip(self._signs, signs, weighty, strict=True):
                 block += np.bitwise_count((column[start : start + len(block)] ^ sign) & mask)
-        return np.flatnonzero(distances <= np.partition(distances, size)[size])[-2 * size :]
+        return distances
 
     def _packed(self, bits: NDArray[np.bool_]) -> NDArray[np.uint64]:
         padded = np.zeros((len(bits), 64 * self._words), bool)

@@ -30,10 +30,11 @@ _NUMBER = re.compile(r"[0-9](?:[0-9]{3}|st|nd|rd|th|/[0-9])")
 _SENTENCE_END = re.compile(r"[。!?;\n\r]|\. (?=[A-Z])")
 
 
-def find_periods(text: str, said_at: datetime, *, query: bool = False) -> list[Period]:
+def find_periods(text: str, said_at: datetime, *, query: bool = False, ahead: bool = False) -> list[Period]:
     """The periods that a text names, in its order. `said_at` is the moment it was said, in the user's zone.
 
-    Where the year or week is not given, a query means the latest past one; a message goes by its tense.
+    Where the year or week is not given, a query means the latest past one; a message goes by its tense,
+    unless `ahead` says that it is a plan.
     """
     if not text.isascii():
         text = _UNFOLDED.sub(lambda found: chr(_FOLD[ord(found[0])]), text)
@@ -47,7 +48,7 @@ def find_periods(text: str, said_at: datetime, *, query: bool = False) -> list[P
             room -= len(pieces)
             periods += (
                 period._replace(span=(start + period.span[0], start + period.span[1]))
-                for period in Sentence(sentence, today, query).periods(pieces)
+                for period in Sentence(sentence, today, query, ahead).periods(pieces)
             )
         if not room:
             break

@@ -24,10 +24,11 @@ class Phrase:
 
 
 class Sentence:
-    def __init__(self, text: str, today: date, query: bool) -> None:
+    def __init__(self, text: str, today: date, query: bool, ahead: bool) -> None:
         self._text = text
         self._today = today
         self._query = query
+        self._ahead = ahead
 
     def periods(self, pieces: list[Phrase]) -> Iterator[Period]:
         phrases = self._joined(pieces)
@@ -88,10 +89,12 @@ class Sentence:
             return next((period for period in candidates if bounds(period)[0] > today), None)
         tense = self._tense(phrase)
         trust = phrase.phrasing.trust if head.scope == "year" else math.inf
-        if self._query and head.step is None and not (tense > 0 and head.scope != "year"):
+        if self._ahead:
+            trust = math.inf
+        elif self._query and head.step is None and not (tense > 0 and head.scope != "year"):
             tense, trust = -1, math.inf
-        elif not tense and head.scope != "year":  # A day near at hand is more often a plan than a memory.
-            tense, trust = 1, math.inf if head.step == 0 else 2
+        elif not tense and phrase.parts[-1].precision == "day":  # A named day is more often a plan than a memory.
+            tense, trust = 1, math.inf if head.step == 0 and head.scope == "week" else 2
 
         def distance(period: Period) -> float:
             start, end = bounds(period)
@@ -171,6 +174,8 @@ class Sentence:
 
     def _tense(self, phrase: Phrase) -> int:
         """-1 for the past, 1 for the future, 0 if the clause shows neither or both."""
+        if self._ahead:
+            return 1
         clause = " ".join(self._clause(phrase))
         past, future = (
             bool(compiled(words).search(clause)) for words in (phrase.phrasing.past, phrase.phrasing.future)
