@@ -54,6 +54,7 @@ STRINGS: Strings = {
     "quotes_for": ("Evidence for", "支持证据"),
     "quotes_against": ("Evidence against", "反对证据"),
     "replaces": ("Replaces", "取代了"),
+    "linked": ("Linked", "相关"),
     "history": ("History", "版本历史"),
     "conversation": ("Read the conversation", "阅读这段对话"),
     "dropped": ("(removed)", "（已移除）"),

@@ -1,6 +1,6 @@
 """One memory in full: what it says, its quotes for and against, and its versions. Enter follows a row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from textual import on
@@ -32,12 +32,13 @@ class MemoryPane(Calls, RowList[Row]):
             lambda row, width: wrap(row.content, width), heading=lambda r: r.heading, id=id, classes=classes
         )
         self._tab = tab
+        self._linked: Sequence[Memory] = ()
         self.detail: Detail | None = None
 
-    def show(self, detail: Detail | None) -> None:
-        if detail != self.detail:
+    def show(self, detail: Detail | None, linked: Sequence[Memory] = ()) -> None:
+        if (detail, linked) != (self.detail, self._linked):
             same = detail and self.detail and detail.memory.id == self.detail.memory.id
-            self.detail = detail
+            self.detail, self._linked = detail, linked
             self.set_items(list(self._rows(detail)) if detail else [], index=self.index if same else 0)
 
     @property
@@ -74,10 +75,14 @@ class MemoryPane(Calls, RowList[Row]):
             who = Content.styled(f"{moment(change.time, zone)}  {t(f'memory.actor_{change.actor}')}", "$muted")
             state = f" ({t(f'memory.{version.status}')})" if version and version.status != "live" else ""
             yield Row(t("memory.history"), stack([who, labelled(version) + state if version else t("memory.dropped")]))
+        for other in self._linked:
+            yield Row(t("memory.linked"), labelled(other), other.id)
 
     def _summary(self, memory: Memory) -> Iterator[Content]:
         settings = self.workbench.settings
-        yield Content.assemble(mark(memory), " ", safe(memory.text if memory.is_claim else memory.label, "bold"))
+        yield Content.assemble(
+            mark(memory), " ", safe(memory.text if memory.is_claim else speaker(memory.label), "bold")
+        )
         yield Content.styled(tags(memory), "$secondary")
         if not memory.is_claim and memory.title and memory.text:
             yield safe(memory.text)

@@ -10,9 +10,10 @@ from textual.binding import BindingType
 from textual.containers import Container
 from textual.content import Content
 
+from suzu_engine.facade.memories import Detail
 from suzu_engine.knowledge.memory import CATEGORIES, KINDS, Memory
 from suzu_engine.text.display import one_line
-from suzu_tui.formats import day
+from suzu_tui.formats import day, speaker
 from suzu_tui.keys import bind
 from suzu_tui.locales import t
 from suzu_tui.memory_text import labelled
@@ -24,6 +25,7 @@ from suzu_tui.text import prose, safe
 from suzu_tui.widgets.memory_pane import MemoryPane
 
 _CRUMBS = 3
+_LINKED = 40
 _TIMELINE = 16
 
 
@@ -91,8 +93,16 @@ class GraphTab(Tab[Scene]):
 
     @on(Canvas.Moved)
     def _describe(self) -> None:
-        session, memory = self.session, self._canvas.current
-        self.fetch("detail", lambda: memory and self.engine.memories.detail(session, memory.id), self._side.show)
+        session, memory, scene = self.session, self._canvas.current, self.data
+
+        def read() -> tuple[Detail | None, list[Memory]]:
+            if not (memory and scene and memory.id in scene.graph.memories):
+                return None, []
+            # The map shows a node's links in part; the other views draw them.
+            linked = [] if scene.centre else scene.graph.neighbours(memory.id)[:_LINKED]
+            return self.engine.memories.detail(session, memory.id), [near.memory for near in linked]
+
+        self.fetch("detail", read, lambda found: self._side.show(*found))
 
     @on(Canvas.Chosen)
     def _focus_on(self, event: Canvas.Chosen) -> None:
@@ -219,7 +229,7 @@ class GraphTab(Tab[Scene]):
     def _crumbs(self, scene: Scene) -> Content:
         def name(place: Place) -> str:
             nodes = [scene.graph.memories.get(key) for key in place]
-            return " → ".join(one_line(node.label, 14) for node in nodes if node) or t("graph.map")
+            return " → ".join(one_line(speaker(node.label), 14) for node in nodes if node) or t("graph.map")
 
         places = [*(place for place, _ in self._trail), scene.place]
         return safe("… › " * (len(places) > _CRUMBS) + " › ".join(map(name, places[-_CRUMBS:])))
