@@ -97,7 +97,7 @@ def gather(
     places: NDArray[Any], rows: NDArray[Any], timeline: Timeline, reader: Reader, hidden: Collection[int]
 ) -> Candidates:
     places = np.sort(places)
-    places = places[(np.diff(places, prepend=-1) > 0) & (places >= 0) & (places < len(timeline.positions))]
+    places = places[_changes(places) & (places >= 0) & (places < len(timeline.positions))]
     positions = timeline.positions[places]
     usable = positions < reader.count  # Another process may have added more since the index was opened.
     if hidden:
@@ -110,8 +110,15 @@ def gather(
     columns = np.cumsum(steps)
     width = int(steps.sum()) + REACH + 1
     traits = reader.traits.take(positions)
-    opens = np.diff(timeline.sittings[places], prepend=-1) != 0
+    opens = _changes(timeline.sittings[places])
     return Candidates(positions, chosen, traits, columns, width, places, np.cumsum(opens) - 1, np.flatnonzero(opens))
+
+
+def _changes(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """Where a value differs from the one before it."""
+    changes = np.ones(len(values), bool)
+    changes[1:] = values[1:] != values[:-1]
+    return changes
 
 
 def _date_terms(period: Period) -> list[str]:

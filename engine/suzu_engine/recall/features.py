@@ -92,6 +92,7 @@ def time_features(question: Question, candidates: Candidates, relevance: NDArray
     known = candidates.traits
     said, first, last = days = np.array([known["day"], known["first"], known["last"]])
     dated, order = np.zeros((2, len(known)), np.float32)
+    dated += question.browses and not question.periods  # "Last time": the candidates are that sitting.
     for period in question.periods:
         closeness = period.closeness(days) * (days > 0)
         fit = closeness[0]
@@ -102,7 +103,7 @@ def time_features(question: Question, candidates: Candidates, relevance: NDArray
             )
             # People tell of a thing in the days after it.
             soon_after = _SOON_AFTER * (said > end) * (1 - (said - end) / _SOON_AFTER_DAYS)
-            fit = np.maximum(fit, np.maximum(mentions, soon_after))
+            fit = np.maximum(fit, np.maximum(mentions, soon_after * (not question.browses or bool(question.names))))
         dated = np.maximum(dated, fit * (_VAGUE if period.kind == "vague" and not question.browses else 1))
     if question.order:
         by_time = np.argsort(question.order * np.nan_to_num(candidates.rows["time"]), kind="stable")

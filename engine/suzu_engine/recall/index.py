@@ -7,6 +7,7 @@ tantivy's count of documents says how far the index has come. Its commit is the 
 import shutil
 import threading
 import zlib
+from array import array
 from collections.abc import Mapping, Sequence
 from datetime import tzinfo
 from pathlib import Path
@@ -22,12 +23,13 @@ from suzu_engine.store.files import make_folder, open_private, sync_file
 from suzu_engine.store.library import Library
 from suzu_engine.store.store import Progress, no_progress
 
-VERSION = 2
+VERSION = 3
 """Raise it when terms, traits or the reading of dates change."""
 
 _BATCH_MESSAGES = 10_000
 _BATCH_CHARACTERS = 2_000_000
 _NOVELTY_MESSAGES = 200
+_CHECKED_ON_OPENING = 200
 _CODE = np.dtype("<u4")
 _SHOULD, _MUST = tantivy.Occur.Should, tantivy.Occur.Must
 _SCHEMA = (
@@ -50,8 +52,17 @@ class Reader:
         self.count = self._searcher.num_docs
         self.traits = _mapped(folder / "traits.bin", TRAIT, self.count)
         self.codes = _mapped(folder / "codes.bin", _CODE, int(self.traits["end"][-1]) if self.count else 0)
-        if self.count and self.traits["identity"][-1] != archive.rows()["identity"][self.count - 1]:
-            raise ValueError("The index belongs to another archive.")
+        if not self.is_sound(archive, max(self.count - _CHECKED_ON_OPENING, 0)):
+            raise ValueError("The word index does not fit the archive.")
+
+    def is_sound(self, archive: Archive, start: int) -> bool:
+        """Whether the two files agree with each other and with the archive, from a position on."""
+        if not self.count:
+            return True
+        first, before = (int(self.traits[name][start - 1]) if start else 0 for name in ("end", "total"))
+        total = (before + int(self.codes[first:].sum(dtype=np.uint64))) % 2**32
+        identities = archive.rows()["identity"][start : self.count]
+        return total == self.traits["total"][-1] and np.array_equal(self.traits["identity"][start:], identities)
 
     def holders(self, term: str) -> int:
         """How many messages have the term."""
@@ -59,15 +70,14 @@ class Reader:
 
     def best(self, boosts: Mapping[str, float], limit: int, dates: Sequence[str] = ()) -> list[Any]:
         """Positions of the best messages by BM25; with `dates`, of those that have one of these date terms."""
+        query = tantivy.Query
         clauses = [
-            (_SHOULD, tantivy.Query.boost_query(tantivy.Query.term_query(_SCHEMA, "terms", term, "freq"), boost))
-            if boost != 1
-            else (_SHOULD, tantivy.Query.term_query(_SCHEMA, "terms", term, "freq"))
+            (_SHOULD, query.boost_query(query.term_query(_SCHEMA, "terms", term, "freq"), boost))
             for term, boost in boosts.items()
         ]
         if dates:
-            clauses.append((_MUST, tantivy.Query.term_set_query(_SCHEMA, "dates", dates)))
-        hits = self._searcher.search(tantivy.Query.boolean_query(clauses), limit, count=False).hits
+            clauses.append((_MUST, query.term_set_query(_SCHEMA, "dates", dates)))
+        hits = self._searcher.search(query.boolean_query(clauses), limit, count=False).hits
         return self._searcher.fast_field_values("position", [address for _, address in hits])
 
     def spans(self, positions: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -143,11 +153,16 @@ def _mapped(path: Path, kind: np.dtype[Any], count: int) -> NDArray[Any]:
 
 
 def _write(reader: Reader, identities: NDArray[np.uint64], batch: list[Description]) -> None:
-    lengths = np.array([len(one.terms) for one in batch], np.int64)
-    every = (term.encode() for one in batch for term in one.terms)
-    codes = np.fromiter(map(zlib.crc32, every), _CODE, lengths.sum())
-    traits = np.array([(0, 0, *one.row) for one in batch], TRAIT)
+    found = array("I")
+    ends = [0]
+    for one in batch:
+        found.extend(map(zlib.crc32, one.terms.encode().split()))  # As `traits.code`, without a call for each term.
+        ends.append(len(found))
+    codes, lengths = np.array(found, _CODE), np.diff(ends)
+    traits = np.array([(0, 0, 0, *one.row) for one in batch], TRAIT)
     traits["end"], traits["identity"] = len(reader.codes) + np.cumsum(lengths), identities
+    totals = np.concatenate([reader.traits["total"][-1:] if reader.count else np.zeros(1, _CODE), codes])
+    traits["total"] = np.cumsum(totals, dtype=_CODE)[ends[1:]]
     traits["novelty"] = _novelty(reader, codes, lengths)
     for name, known, new in (("codes.bin", reader.codes, codes), ("traits.bin", reader.traits, traits)):
         # What a crashed writer left is overwritten, never cut off: other processes have these files mapped.
@@ -160,8 +175,8 @@ def _write(reader: Reader, identities: NDArray[np.uint64], batch: list[Descripti
     try:
         for position, one in enumerate(batch, reader.count):
             document = tantivy.Document()
-            document.add_text("terms", " ".join(one.terms))
-            document.add_text("dates", " ".join(one.dates))
+            document.add_text("terms", one.terms)
+            document.add_text("dates", one.dates)
             document.add_unsigned("position", position)
             writer.add_document(document)
         writer.commit()
@@ -190,7 +205,7 @@ def check_index(library: Library) -> str | None:
             with library.locked("cache"):
                 reader = Reader(folder, archive)
             reader.best({"a": 1.0}, 1)
-            sound = np.array_equal(reader.traits["identity"], archive.rows()["identity"][: reader.count])
+            sound = reader.is_sound(archive, 0)
         except BaseException as error:
             if not is_damage(error):
                 raise

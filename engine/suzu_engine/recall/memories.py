@@ -7,7 +7,7 @@ import numpy as np
 
 from suzu_engine.knowledge.ledger import Ledger
 from suzu_engine.knowledge.memory import Memory
-from suzu_engine.recall.matching import RELATED_WEIGHT, Floats, Matcher
+from suzu_engine.recall.matching import RELATED_WEIGHT, Matcher
 from suzu_engine.recall.memory_index import NAMED, Postings
 from suzu_engine.recall.question import Question, find_name
 from suzu_engine.recall.results import Reason
@@ -22,6 +22,7 @@ _LINKED = 0.7
 _FORMER = 0.85
 _OTHER_SUBJECT = 0.6
 _TYPICAL_TERMS = 40
+_FIELDS = (1.0 - PIECE_WEIGHT, PIECE_WEIGHT, RELATED_WEIGHT)
 _HISTORY = ("supersedes", "corrects", "contradicts", "causes", "related")
 
 
@@ -37,7 +38,7 @@ class Found(NamedTuple):
 def other_names(question: Question, ledger: Ledger, postings: Postings) -> dict[str, list[Word]]:
     """For each word that names a known entity, the words of that entity's other names."""
     names: dict[str, list[Word]] = {}
-    folded = fold(question.text)
+    folded = question.folded
     asked = [word for word in question.words if word.text and word.weight > 0.5][:12] if postings.ids else []
     for word, slots in zip(asked, postings.slots([NAMED + word.terms[0] for word in asked]), strict=True):
         for slot in slots[-_LINKS_EACH:].tolist():
@@ -104,10 +105,11 @@ def _by_words(matcher: Matcher, postings: Postings) -> dict[str, float]:
     """The share of the question's worth that each of the best memories holds."""
     if not postings.ids or not matcher.words:
         return {}
-    scores: Floats = np.zeros(len(postings.ids), np.float32)
     holders = postings.slots([term for _, _, term, _ in matcher.shares])
-    for (field, _, _, score), slots in zip(matcher.shares, holders, strict=True):
-        scores[slots] += score * (1.0 - PIECE_WEIGHT, PIECE_WEIGHT, RELATED_WEIGHT)[field]
+    worth = [score * _FIELDS[field] for field, _, _, score in matcher.shares]
+    scores = np.bincount(np.concatenate(holders), np.repeat(worth, [len(slots) for slots in holders]), 1)
+    if not scores.any():
+        return {}
     held = np.flatnonzero(scores > scores.max() / 4)
     shares = np.minimum(scores[held] / matcher.worth.sum(), 1) / (0.9 + 0.1 * postings.lengths[held] / _TYPICAL_TERMS)
     best = np.argpartition(-shares, _CANDIDATES)[:_CANDIDATES] if len(held) > _CANDIDATES else np.arange(len(held))

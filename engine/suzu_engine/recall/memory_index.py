@@ -37,11 +37,12 @@ class Postings(NamedTuple):
     """By slot: how many terms it has, or infinity once that version is gone."""
     changes: int
 
-    def slots(self, wanted: Sequence[str]) -> list[NDArray[np.intp]]:
+    def slots(self, wanted: Sequence[str]) -> list[NDArray[np.uint32]]:
         """For each term, the slots that have it."""
         low = np.array([code(term) for term in wanted], np.uint64) << np.uint64(32)
         bounds = zip(self.keys.searchsorted(low).tolist(), self.keys.searchsorted(low | _SLOT).tolist(), strict=True)
-        return [(self.keys[start:end] & _SLOT).astype(np.intp) for start, end in bounds]
+        halves = self.keys.view("<u4")[::2]
+        return [halves[start:end] for start, end in bounds]
 
     def linking_to(self, memory_id: str, limit: int) -> list[str]:
         """The newest memories with a link to this one."""

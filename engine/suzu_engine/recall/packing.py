@@ -27,6 +27,7 @@ _ELLIPSES = 2
 _REPEATABLE = 20
 """A reply as short as "yes" may repeat, as long as it continues a passage."""
 _PASSAGE_OVERHEAD = 12
+_LEAST_OVERHEAD = 4
 _BEST_SHARE = 0.2
 _MEMORY_SHARE = 0.1
 _MEMORY_TEXT = 300
@@ -66,8 +67,9 @@ class Packer:
         self._positions: list[int] = candidates.positions.tolist()
         self._days: list[int] = traits["day"].tolist()
         self._contents: list[int] = traits["content"].tolist()
-        self._lengths = rows["characters"] + traits["breaks"]
-        self._usual = np.where(rows["characters"] > WHOLE, _EXCERPT, self._lengths)
+        lengths = rows["characters"] + traits["breaks"]
+        self._length_of: list[int] = lengths.tolist()
+        self._usual = np.where(rows["characters"] > WHOLE, _EXCERPT, lengths)
         follows = (np.diff(candidates.columns) == 1) & (np.diff(traits["day"]) == 0)
         self._follows: list[bool] = [False, *follows.tolist(), False]
         self._labels, names = self._label_speakers()
@@ -147,11 +149,9 @@ class Packer:
     def add_passages(self) -> None:
         """The best message first; then, for a full budget, whatever is likeliest for its length."""
         scores, page = self._ranking.scores, self._page
-        if not len(scores):
-            return
-        sizes = self._usual
-        by_score = np.argsort(-scores)
-        order = by_score if page.limit else np.argsort(np.log(sizes + _PASSAGE_OVERHEAD) - scores)
+        sizes, relevant = self._usual, np.flatnonzero(self._ranking.relevant)
+        by_score = relevant[np.argsort(-scores[relevant])]
+        order = by_score if page.limit else relevant[np.argsort((np.log(sizes + _PASSAGE_OVERHEAD) - scores)[relevant])]
         shown, chosen, seen, contents, follows = (
             page.shown.messages,
             self._sizes,
@@ -165,12 +165,12 @@ class Packer:
                     self._add(index, self._generous(index, _BEST_SHARE), cut_to_fit=not self._count)
                 break
         for index, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
-            if size >= self._room or index in chosen or self._positions[index] in shown:
+            if size + _LEAST_OVERHEAD > self._room or index in chosen or self._positions[index] in shown:
                 continue
             if contents[index] not in seen or (size < _REPEATABLE and follows[index] and index - 1 in chosen):
                 self._add(index, size)
         for index in sorted(chosen, key=lambda index: -scores[index]) if self._room > _SHORTEST_EXCERPT else ():
-            more = min(int(self._lengths[index]) - chosen[index], self._room)  # What is left lengthens the cut ones.
+            more = min(self._length_of[index] - chosen[index], self._room)  # What is left lengthens the cut ones.
             chosen[index] += more
             self._room -= more
 
@@ -195,7 +195,9 @@ class Packer:
             lines = days[self._days[passage[0]]]
             for index in passage:
                 ref = f"m{self._positions[index]} " if index == passage[0] or index in self._cited else ""
-                said = texts[index] + self._note(index, read[self._positions[index]], texts[index])
+                said = texts[index]
+                if self._notes[index]:
+                    said += self._note(index, read[self._positions[index]], said)
                 lines.append(f"{ref}{self._labels[index]}: {said}".replace("\n", "\n "))
         lines = [self._heading, *(line for line, _ in self._memories)]
         for day, its_lines in days.items():
@@ -257,12 +259,12 @@ class Packer:
         return any(index + step in self._starts for step in range(-_AROUND, _AROUND + 1))
 
     def _generous(self, index: int, share: float) -> int:
-        length = int(self._lengths[index])
+        length = self._length_of[index]
         return length if self._usual[index] == length else min(length, max(int(self._page.budget * share), WHOLE))
 
     def _text(self, index: int, message: Message) -> str:
         text, size, shown = message.text, self._sizes[index], self._page.shown.messages
-        if size >= self._lengths[index]:
+        if size >= self._length_of[index]:
             shown[message.position] = -1
             return text
         size -= _ELLIPSES
@@ -281,24 +283,21 @@ class Packer:
 
     def _note(self, index: int, message: Message, shown: str) -> str:
         """The date that an expression such as "last Friday" stood for."""
-        if not self._notes[index]:
-            return ""
         expression = message.text[slice(*self._spans[index].tolist())]
         return f" ({expression}={self._notes[index].decode()})" if expression in shown else ""
 
-    def _label_speakers(self) -> tuple[list[str], dict[str, str]]:
+    def _label_speakers(self) -> tuple[list[str], Mapping[str, str]]:
         """Each candidate's label, and the labels by name."""
         page, rows = self._page, self._candidates.rows
-        voices = list(zip(rows["speaker"].tolist(), rows["user"].tolist(), strict=True))
-        names = {}
-        for voice, position in dict(zip(voices, self._positions, strict=True)).items():
-            name = page.speakers.get(voice[0])
+        _, firsts, voices = np.unique(rows["speaker"] + rows["user"], return_index=True, return_inverse=True)
+        names = []
+        for index in firsts.tolist():
+            name = page.speakers.get(int(rows["speaker"][index]))
             if name is None:
-                name = "".join(message.speaker for message in page.archive.read([position]))
-            names[voice] = name or (page.settings.user_name if voice[1] else page.settings.memory_owner)
-        labels = wording.speaker_labels(names.values(), page.language, shorten=page.budget >= wording.ROOMY)
-        by_voice = {voice: labels[name] for voice, name in names.items()}
-        return [by_voice[voice] for voice in voices], labels
+                name = "".join(message.speaker for message in page.archive.read([self._positions[index]]))
+            names.append(name or (page.settings.user_name if rows["user"][index] else page.settings.memory_owner))
+        labels = wording.speaker_labels(tuple(names), page.language, page.budget >= wording.ROOMY)
+        return np.array([labels[name] for name in names], object)[voices].tolist(), labels
 
     def _memory_line(self, found: Found, text: str, cited: Sequence[tuple[str, str]]) -> str:
         return wording.memory_line(found.memory, text, cited, self._page.language, self._page.settings.zone)

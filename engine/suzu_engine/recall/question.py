@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ _EARLIEST = re.compile(
 
 
 class Question(NamedTuple):
-    text: str
+    folded: str
     own_words: str
     """The question as its speaker would put it, for the encoder: people do not call themselves by name."""
     words: list[Word]
@@ -97,14 +98,14 @@ def read_question(text: str, now: datetime, speakers: Mapping[int, str], setting
     periods = [period for period in found if period.start or period.end]
     folded = fold(text)
     rest = without_periods(text, found)
-    plain = _OPENING.sub(" ", fold(rest))
+    plain = _OPENING.sub(" ", fold(rest) if found else folded)
 
     named = _named(plain, speakers)
     role = _role(plain, settings)
     mentions = [*(name for _, name in named), "user", "assistant", "用户", "助手"]
     if role:
-        mentions.append(fold(settings.user_name if role == "user" else settings.memory_owner))
-    subject = _without(words(rest), mentions, rest)
+        mentions.append(_folded_name(settings.user_name if role == "user" else settings.memory_owner))
+    subject = _without(words(rest), mentions, plain)
     browses = bool(periods or any(period.kind == "latest" for period in found)) and all(
         w.weight <= 0.5 for w in subject
     )
@@ -117,7 +118,7 @@ def read_question(text: str, now: datetime, speakers: Mapping[int, str], setting
     earliest = bool(_EARLIEST.search(folded))
     latest = "latest" in kinds or bool(_LATEST.search(folded))
     return Question(
-        text=text,
+        folded=folded,
         own_words=_in_first_person(text, [name for _, name in named]),
         words=subject,
         periods=periods,
@@ -144,11 +145,16 @@ def find_name(name: str, folded: str) -> int:
     return found.start() if found else -1
 
 
+@lru_cache(maxsize=512)
+def _folded_name(name: str) -> str:
+    return fold(name).strip()
+
+
 def _named(folded: str, speakers: Mapping[int, str]) -> list[tuple[int, str]]:
     """A speaker is named in full or by the first part of the name."""
     found = []
     for digest, speaker in speakers.items():
-        full = fold(speaker).strip()
+        full = _folded_name(speaker)
         for name in dict.fromkeys((full, full.partition(" ")[0])):
             if len(name) > 1 and name not in ("user", "assistant") and (place := find_name(name, folded)) >= 0:
                 found.append((place, digest, name))
@@ -168,7 +174,7 @@ def _role(folded: str, settings: Settings) -> Role | None:
     for role, pattern, name in sides:
         if found := pattern.search(folded):
             places.append((found.start(), role))
-        if (place := find_name(fold(name), folded)) >= 0:
+        if (place := find_name(_folded_name(name), folded)) >= 0:
             places.append((place, role))
     return min(places)[1] if places else None
 
@@ -183,9 +189,10 @@ def _in_first_person(text: str, names: list[str]) -> str:
     return text
 
 
-def _without(subject: list[Word], names: list[str], text: str) -> list[Word]:
-    folded = fold(text)
+def _without(subject: list[Word], names: list[str], folded: str) -> list[Word]:
     present = [name for name in names if name in folded]
+    if not present:
+        return subject
     spelled = {word.terms for name in present for word in words(name)}
     edges = {character for name in present if not name.isascii() for character in (name[0], name[-1])}
     return [word for word in subject if word.terms not in spelled and (word.text or edges.isdisjoint(word.terms[0]))]

@@ -15,6 +15,7 @@ from suzu_engine.recall.results import Reason
 _REASONS: tuple[Reason, ...] = get_args(Reason)
 _ROWS = {reason: row for row, reason in enumerate((*_REASONS, "prior"))}
 """A prior, such as a message's length, moves a score but is no reason to show."""
+_TOPICAL = [row for reason, row in _ROWS.items() if reason not in ("speaker", "prior")]
 _UNFITTED = {"anchor.near": 30.0}
 _NOTABLE = 0.4
 
@@ -24,6 +25,8 @@ class Ranking(NamedTuple):
     """Log odds, up to a constant, that each candidate is what was asked for."""
     parts: NDArray[np.float32]
     """What each reason added to them."""
+    relevant: NDArray[np.bool_]
+    """Whether anything more than its speaker speaks for it."""
 
     def reasons(self, indices: Sequence[int]) -> list[tuple[Reason, ...]]:
         """Up to three for each of these candidates, the strongest first."""
@@ -47,7 +50,7 @@ def rank(features: Features, weights: Mapping[str, float]) -> Ranking:
     rows = [_ROWS[name.partition(".")[0]] for name in features]
     by_reason[rows, range(len(rows))] = [weights.get(name, _UNFITTED.get(name, 0.0)) for name in features]
     parts = by_reason @ np.array(list(features.values()), np.float32)
-    return Ranking(parts.sum(0), parts[:-1])
+    return Ranking(parts.sum(0), parts[:-1], parts[_TOPICAL].max(0) > 0)
 
 
 @cache

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suzu_engine.knowledge.ledger import ledger_of
+from suzu_engine.knowledge.memory import Memory
 from suzu_engine.recall import candidates as stage
 from suzu_engine.recall import features as feature
 from suzu_engine.recall import wording
@@ -103,17 +104,24 @@ class Search:
             if (index := packer.index_of(position)) is not None:
                 packer.add_anchor(index, _ANCHORS_SHARE / len(self._anchors))
         for found in self._asked_for:
-            packer.add_memory(found, asked_for=found.why == ("anchor",))
-        claims = [found for found in self.memories if found.memory.is_claim or found.memory.kind == "entity"]
-        floor = max([_SHOWN_MEMORY, *(_NEAR_BEST_MEMORY * found.score for found in claims[:1])])
-        worthy = [found for found in claims if found.score >= floor and (found.memory.is_claim or found.memory.text)]
+            if _is_showable(found.memory):
+                packer.add_memory(found, asked_for=found.why == ("anchor",))
+        worthy = self._worthy_memories()
         for found in worthy[: max(page.limit - 1, 1) if page.limit and len(self.candidates.positions) else None]:
             packer.add_memory(found)
         packer.add_passages()
         return packer.finish()
 
+    def _worthy_memories(self) -> list[Found]:
+        showable = [found for found in self.memories if _is_showable(found.memory)]
+        floor = max([_SHOWN_MEMORY, *(_NEAR_BEST_MEMORY * found.score for found in showable[:1])])
+        return [found for found in showable if found.score >= floor]
+
     def _message_at(self, ref: str) -> int | None:
+        """The message that a reference names, or with which the episode that it names begins."""
         position, places = position_of(ref), self._timeline.places
+        if (episode := self._ledger.memories.get(ref)) and episode.span and episode.status == "live":
+            position = episode.span[0]
         if position is None or position >= len(places) or places[position] < 0 or position in self._ledger.hidden:
             return None
         return position
@@ -167,7 +175,7 @@ class Search:
             nearness = self._standard(self._similarity.of(candidates.positions))
             features |= feature.meaning_features(nearness, candidates)
         features |= feature.message_features(question, candidates)
-        if question.periods or question.order:
+        if question.periods or question.order or question.browses:
             features |= feature.time_features(question, candidates, relevance)
         if self.memories or self._asked_for:
             features |= feature.memory_features([*self._asked_for, *self.memories], candidates)
@@ -181,9 +189,9 @@ class Search:
     def _status(self, ranking: Ranking) -> Status:
         if len(self._anchors) or self._asked_for:
             return "matched"
-        if not len(self.candidates.positions) and not self.memories:
+        if not ranking.relevant.any() and not self._worthy_memories():
             return "not_found"
-        sure = self.question.browses or is_sure(self.features, ranking, self._matcher, self.memories)
+        sure = self.question.browses or is_sure(self.features, ranking, self._matcher, self._worthy_memories())
         return "matched" if sure else "ambiguous"
 
     def _language(self) -> wording.Language:
@@ -195,3 +203,8 @@ class Search:
             else is_chinese(self._request.query)
         )
         return "zh" if chinese else "en"
+
+
+def _is_showable(memory: Memory) -> bool:
+    """A summary of an episode or topic quotes nothing, and may restate a claim that has since been rejected."""
+    return memory.is_claim or (memory.kind == "entity" and bool(memory.text or memory.aliases))

@@ -16,6 +16,7 @@ TRAIT = np.dtype(
     [
         ("end", "<i8"),  # where its term codes end; they start at the end of the message before
         ("identity", "<u8"),  # as in the catalog, to notice an index that belongs to another archive
+        ("total", "<u4"),  # sum of all codes up to its end, to notice damage to them
         ("day", "<i4"),  # ordinal of the day said, in the user's zone; 0 if unknown
         ("first", "<i4"),  # ordinals of the period that it mentions; 0 if none
         ("last", "<i4"),
@@ -28,17 +29,13 @@ TRAIT = np.dtype(
     ],
     align=True,
 )
-QUESTION, FIRST_PERSON, SECOND_PERSON, NUMBER, NAME, CHINESE = (1 << bit for bit in range(6))
+QUESTION, NUMBER, NAME, CHINESE = 1, 2, 4, 8
 
-_PATTERNS = {
-    QUESTION: re.compile(r"[?？]|[吗呢][\s。！!~]*$"),
-    FIRST_PERSON: re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b|我"),
-    SECOND_PERSON: re.compile(r"\b[Yy]our?\b|[你您]"),
-    NUMBER: re.compile(
-        r"\d|[两二三四五六七八九十百千万半]|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|dozen|hundred)\b"
-    ),
-    NAME: re.compile(r"[a-z] [A-Z][a-z]|[\"“《「]|[叫姓]"),
-}
+_QUESTION = re.compile(r"[?？吗]|呢[\s。！!~]*$")
+_NUMBER = re.compile(r"[0-9０-９两二三四五六七八九十百千万半]")
+_NUMBER_WORDS = frozenset(("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twice", "hundred"))
+_QUOTED_OR_CALLED = re.compile(r"[\"“《「叫姓]")
+_CAPITALISED = re.compile(r" (?<=[a-z] )[A-Z][a-z]")
 _SPELLED_OUT = re.compile(r"\d{4}|\d\s*[月/.-]\s*\d|\n")
 _LONG = 400
 _MOST_REPEATS = 3
@@ -47,14 +44,15 @@ _LONGEST_MENTION_DAYS = 366
 
 
 class Description(NamedTuple):
-    terms: list[str]
-    dates: list[str]
+    terms: str
+    """With spaces between them, as are the dates."""
+    dates: str
     """Terms for when it was said and for when it speaks of."""
     row: tuple[Any, ...]
     """Its `TRAIT`, from `day` on."""
 
 
-NOTHING = Description([], [], (0, 0, 0, (0, 0), b"", 0.0, 0, 0, 0))
+NOTHING = Description("", "", (0, 0, 0, (0, 0), b"", 0.0, 0, 0, 0))
 
 
 def code(term: str) -> int:
@@ -66,10 +64,15 @@ def describe(message: Message, zone: tzinfo) -> Description:
     found = terms(text)
     if len(found) > _LONG:  # BM25 hardly rises after a few repeats, and each one costs every search that meets it.
         found = [term for term, count in Counter(found).items() for _ in range(min(count, _MOST_REPEATS))]
-    flags = sum(flag for flag, pattern in _PATTERNS.items() if pattern.search(text)) + CHINESE * is_chinese(text)
+    flags = (
+        QUESTION * bool(_QUESTION.search(text))
+        | NUMBER * bool(_NUMBER.search(text) or not _NUMBER_WORDS.isdisjoint(found))
+        | NAME * bool(_QUOTED_OR_CALLED.search(text) or _CAPITALISED.search(text))
+        | CHINESE * is_chinese(text)
+    )
     shape = flags, code(f"{message.role} {message.speaker} {text}"), text.count("\n")
     if not message.time:
-        return Description(found, [], (0, 0, 0, (0, 0), b"", 0.0, *shape))
+        return Description(" ".join(found), "", (0, 0, 0, (0, 0), b"", 0.0, *shape))
     said = message.time.astimezone(zone)
     day = said.date()
     dates = [day_term(day), month_term(day)]
@@ -80,7 +83,7 @@ def describe(message: Message, zone: tzinfo) -> Description:
         dates += [day_term(period.start), month_term(period.start)]
         if _needs_resolving(period, text, day):
             span, note = period.span, period.label.encode()
-    return Description(found, dates, (day.toordinal(), first, last, span, note, 0.0, *shape))
+    return Description(" ".join(found), " ".join(dates), (day.toordinal(), first, last, span, note, 0.0, *shape))
 
 
 def day_term(day: date) -> str:

@@ -1,7 +1,7 @@
 """The words and marks around what is recalled. Each character here is one less for the chat itself."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, tzinfo
 from functools import lru_cache
 from typing import Literal
@@ -89,7 +89,8 @@ def day_header(ordinal: int, language: Language) -> str:
     return f"[{day} {_WEEKDAYS[language][day.weekday()]}]"
 
 
-def speaker_labels(names: Iterable[str], language: Language, *, shorten: bool) -> dict[str, str]:
+@lru_cache(maxsize=64)
+def speaker_labels(names: tuple[str, ...], language: Language, shorten: bool) -> Mapping[str, str]:
     """A short label for each name. `legend` explains those that were shortened."""
     plain = {name: one_line(name, _LONGEST_NAME) for name in names}
     starts = Counter(name[:3].casefold() for name in plain.values())

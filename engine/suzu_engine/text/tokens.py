@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from operator import add
 from typing import NamedTuple
 
+import Stemmer
+
 from suzu_engine.text.word_lists import BASE_FORMS, LIGHT_WORDS, STOP_CHARACTERS, STOP_WORDS
 
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U000323af"
@@ -14,7 +16,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U000
 
 _LETTERS = rf"[^\W_{UNSPACED}]+"
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|({_LETTERS}(?:[-_./\\:@'’]{{1,3}}{_LETTERS})*(?:\+\+|#)?)")
-_HAN = re.compile("[\u3400-\u9fff]")
+_HAN = re.compile("[\u3400-\u9fff]+")
 _PART = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _CLITIC = re.compile(r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))$", re.IGNORECASE)
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -73,7 +75,7 @@ def as_word(folded: str) -> Word | None:
 
 def is_chinese(text: str) -> bool:
     """Whether it is written mainly in Chinese, where one character says as much as several letters."""
-    return not text.isascii() and 6 * len(_HAN.findall(text)) > len(text)
+    return not text.isascii() and 6 * sum(map(len, _HAN.findall(text))) > len(text)
 
 
 def _plain(text: str) -> str:
@@ -117,26 +119,32 @@ def _unspaced_word(word: str, weight: float) -> Word:
 @lru_cache(maxsize=50_000)
 def _spaced_word(token: str) -> Word | None:
     """A plain word gives its stem; an identifier or a path stays whole, and gives its parts too."""
+    if token.isascii() and token.isalpha() and token[1:].islower() and len(token) <= _LONGEST_TERM:
+        return _plain_word(token.lower())
     token = _CLITIC.sub("", token[:_LONGEST_TERM]) if token.casefold() not in STOP_WORDS else ""
     if not token.isascii():
         token = _ACCENT.sub("", unicodedata.normalize("NFKD", token))
     whole = token.casefold()
     if not whole or whole in STOP_WORDS:
         return None
-    stem = _stem(whole) if whole.isalpha() else whole.replace("\\", "/")
     parts = [part.casefold() for part in _PART.findall(token)]
-    if len(parts) > 1 or not whole.isalnum():
-        names = [name.replace("\\", "/") for name in re.split(r"[/\\:@]+", whole)]
-        pieces = [_stem(part) for part in parts if part not in STOP_WORDS] + names
-    else:
-        pieces = [stem[:_PREFIX] + "*"] if len(stem) >= _PREFIX and stem.isalpha() else []
-    weight = _LIGHT if BASE_FORMS.get(whole, whole) in LIGHT_WORDS or stem in LIGHT_WORDS else 1.0
-    return Word(whole, (stem,), tuple(piece for piece in dict.fromkeys(pieces) if piece != stem), weight)
+    if len(parts) < 2 and whole.isalnum():
+        return _plain_word(whole)
+    term = _stem(whole) if whole.isalpha() else whole.replace("\\", "/")
+    pieces = [_stem(part) for part in parts if part not in STOP_WORDS] + re.split(r"[/\\:@]+", whole)
+    return Word(whole, (term,), tuple(piece for piece in dict.fromkeys(pieces) if piece != term), 1.0)
+
+
+def _plain_word(word: str) -> Word | None:
+    """Its first letters are a piece, which joins what stemming leaves apart (allergy, allergic)."""
+    if word in STOP_WORDS:
+        return None
+    stem = _stem(word)
+    pieces = (stem[:_PREFIX] + "*",) if len(stem) >= _PREFIX and stem.isalpha() else ()
+    return Word(word, (stem,), pieces, _LIGHT if word in LIGHT_WORDS or stem in LIGHT_WORDS else 1.0)
 
 
 def _stem(word: str) -> str:
-    import Stemmer
-
     # A stemmer is not safe to share between threads, and is cheap to make.
     stem: str = Stemmer.Stemmer("english", 0).stemWord(BASE_FORMS.get(word, word))
     return stem
