@@ -12,7 +12,7 @@ USAGE = Usage(input=900, cached=100, output=50)
 class Scripted:
     """Answers with each of `answers` in turn, then repeats the last.
 
-    An answer is a list of claims, a whole reply as a dict, text or Reply, an error, or a function of the request's text.
+    An answer is a list of claims, a whole reply as a dict, text or Reply, an error, or a function of the request.
     """
 
     def __init__(self, engine, *answers):

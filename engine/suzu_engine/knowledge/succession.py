@@ -42,11 +42,12 @@ def with_succession(
     names = {name for _, _, name in slots}
     spellings = {name for name in {memory.slot for memory in memories.values()} if name_key(name) in names}
     after = {key: memory for key, memory in memories.items() if memory.slot in spellings} | changed
-    # A state that was already over when it was told has no successor, and takes no part.
+    # A state that was already over when it was told is linked to none of the others, and takes no part.
     succeeded = {target for memory in (*after.values(), *before) for target in memory.targets("supersedes")}
     chains: dict[Slot, list[Memory]] = {slot: [] for slot in slots}
     for state in after.values():
-        takes_part = state.id in succeeded if state.phase == "superseded" else state.phase != "corrected"
+        is_linked = state.id in succeeded or state.targets("supersedes")
+        takes_part = is_linked if state.phase == "superseded" else state.phase != "corrected"
         if takes_part and state.status == "live" and state.id not in dropped and (slot := slot_of(state)) in chains:
             chains[slot].append(state)
     for chain in chains.values():

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
-from difflib import SequenceMatcher
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -23,11 +22,12 @@ from suzu_engine.knowledge.memory import (
     name_key,
     new_id,
 )
-from suzu_engine.knowledge.succession import order_of, slot_of, with_succession
+from suzu_engine.knowledge.succession import order_of
 from suzu_engine.maintenance.checks import Quotes, doubt_about, find_days, find_quotes, said_at
 from suzu_engine.maintenance.nodes import Nodes
 from suzu_engine.maintenance.prompt import Prompt
 from suzu_engine.maintenance.reply import Claim, Extraction
+from suzu_engine.maintenance.stored import Stored
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.settings import Settings
 
@@ -42,7 +42,6 @@ _PHASES: dict[str | None, Phase] = {
 _RELATIONS: dict[str | None, Relation] = {"replaces": "supersedes", "corrects": "corrects"}
 _MOST_CUES = 8
 _MOST_EVIDENCE = 40  # The first half and the latest half: a habit told daily must not grow the ledger quadratically.
-_ALIKE = 0.85
 _CUE_BREAK = re.compile(r"[,，、;；]")
 
 
@@ -62,8 +61,7 @@ class Claims:
         self._session = session
         self._zone = settings.zone
         self._nodes = Nodes(draft, prompt.batch, extraction, session, settings)
-        self._stored = [memory for memory in draft.ledger.all() if memory.is_claim]
-        self._overruled = list(self._overruled_versions())
+        self._stored = Stored(draft)
         for claim in extraction.memories:
             self._take(claim)
         messages = dict(enumerate(prompt.batch.messages, 1))
@@ -74,15 +72,6 @@ class Claims:
             if number in messages
         ]
 
-    def _overruled_versions(self) -> Iterable[tuple[Memory, Memory]]:
-        """Each wording that was rejected or edited away, with the memory as it stands."""
-        for memory in self._stored:
-            if memory.status == "rejected":
-                yield memory, memory
-            elif memory.by_user:
-                versions = (old.memory for old in self._draft.ledger.versions[memory.id])
-                yield from ((old, memory) for old in versions if old and old.text != memory.text)
-
     def _take(self, claim: Claim) -> None:
         quotes = find_quotes(claim, self._batch)
         self.tally.update(quotes=len(claim.quotes), verified=len(claim.quotes) - len(quotes.missing))
@@ -91,13 +80,15 @@ class Claims:
             target = None
         if (claim.quotes and not any(quotes)) or not (target or claim.text):
             return  # It belongs to a neighbouring batch, or to a memory that has gone.
+        if claim.op in _RELATIONS and not claim.text:
+            claim = replace(claim, op="against")  # The old one is in doubt, and nothing is offered in its place.
         memory = self._memory(claim, quotes, target)
-        if target is None and (target := self._twin(memory)):
+        if target is None and (target := self._stored.twin(memory)):
             claim = replace(claim, op="same")
         doubt = doubt_about(memory, claim, quotes)
         if target and claim.op in ("same", "against") and doubt and doubt[0] == "unsupported":
             self._skip(memory, "only the assistant's word on a known memory")
-        elif any(_is_repeat(memory, old) for old, _ in self._overruled):
+        elif self._stored.is_overruled(memory):
             self._skip(memory, "the user rejected or edited this before")
         elif doubt:
             self._hold(claim, memory, target, *doubt)
@@ -157,59 +148,27 @@ class Claims:
         people = (message.speaker for _, message in quotes.found if message.role == "user")
         return self._nodes.subject(next(people, ""))
 
-    def _claims(self) -> Iterable[Memory]:
-        """Every live claim, as drafted."""
-        drafted = self._draft.after
-        unchanged = (memory for memory in self._stored if memory.id not in drafted)
-        return (one for one in (*unchanged, *drafted.values()) if one and one.is_claim and one.status == "live")
-
-    def _rivals(self, memory: Memory) -> list[Memory]:
-        """The other states of its slot, oldest first."""
-        slot = slot_of(memory)
-        rivals = (one for one in self._claims() if slot and one.slot.casefold() == slot[2] and slot_of(one) == slot)
-        return sorted((rival for rival in rivals if rival.phase != "corrected"), key=order_of)
-
-    def _twin(self, memory: Memory) -> Memory | None:
-        """The stored claim that this one repeats word for word. An event on another day is another event."""
-        text = memory.text.casefold()
-        twins = [
-            other
-            for other in self._claims()
-            if len(other.text) == len(memory.text) and other.text.casefold() == text
-            if (other.kind, other.subject, other.world) == (memory.kind, memory.subject, memory.world)
-            if other.phase in ("current", "paused", "superseded")
-            if memory.kind == "state" or memory.start in (None, other.start)
-        ]
-        return max(twins, key=order_of, default=None)
-
     def _has_come_back(self, claim: Claim, memory: Memory, target: Memory) -> bool:
         """It is said to hold at a time when another state lies between, so it is a period of its own."""
         if claim.op != "same" or claim.past:
             return False
         early, late = sorted((order_of(memory), order_of(target)))
-        return any(early < order_of(rival) < late for rival in self._rivals(target))
+        return any(early < order_of(rival) < late for rival in self._stored.rivals(target))
 
     def _clash(self, claim: Claim, memory: Memory, target: Memory | None) -> tuple[Memory, Concern, str] | None:
         """The memory that keeps a new claim from going live, and why."""
-        for old, standing in self._overruled:
-            if old.subject == memory.subject and _is_alike(memory.text, old.text):
-                return standing, "user_edit", f"You rejected or edited a memory much like it: {old.text[:200]}"
-        rivals = [] if claim.past else [rival for rival in self._rivals(memory) if rival.is_current]
+        if standing := self._stored.like_overruled(memory):
+            return standing, "user_edit", "It is much like something that you rejected or edited."
+        rivals = [] if claim.past else [rival for rival in self._stored.rivals(memory) if rival.is_current]
         for rival in filter(None, (target, *rivals)):
-            is_guarded = rival.by_user or rival.section not in (None, "preference", "requirement")
-            is_history = claim.op != "corrects" and order_of(memory) < order_of(rival) and self._cites_talk(rival)
-            if is_guarded and not is_history:
+            is_history = claim.op != "corrects" and order_of(memory) < order_of(rival)
+            if _is_guarded(rival) and not is_history:
                 return rival, "user_edit", "It would replace what you wrote or confirmed."
             if memory.basis == "observed" and rival.basis != "observed":
                 return rival, "conflict", "An observation would replace what was said outright."
             if rival != target and not self._can_order(memory, rival):
                 return rival, "conflict", "Nothing shows which of the two came later."
         return None
-
-    @staticmethod
-    def _cites_talk(memory: Memory) -> bool:
-        """A memory entered by hand has no date of its own to be ordered by."""
-        return bool(memory.start or memory.evidence)
 
     def _can_order(self, one: Memory, other: Memory) -> bool:
         if not (one.evidence and other.evidence):
@@ -223,10 +182,7 @@ class Claims:
         return replace(memory, links=_unique((*memory.links, *self._nodes.links(claim, memory))))
 
     def _put(self, claim: Claim, memory: Memory, *others: Memory) -> None:
-        memory = self._linked(claim, memory)
-        versions = {one.id: one for one in self._claims() if one.slot} if memory.slot else {}
-        for version in with_succession(versions, (*others, memory)):
-            self._draft.put(version)
+        self._stored.put(*others, self._linked(claim, memory))
         if claim.id:
             self._labels.setdefault(claim.id, memory.id)
         if (cause := self._labelled(claim.because)) and cause.id != memory.id:
@@ -247,7 +203,8 @@ class Claims:
                 memory = replace(memory, proposal_for=target.id, text=target.text, evidence=opposed, start=target.start)
             else:
                 memory = replace(memory, links=(Link(_RELATIONS.get(claim.op, "contradicts"), target.id),))
-        self._draft.put(self._linked(claim, memory))
+        if not self._stored.is_waiting(memory):
+            self._stored.put(self._linked(claim, memory))
 
     def _revise(self, claim: Claim, memory: Memory, target: Memory, quotes: Quotes) -> None:
         """More evidence for or against a memory, or a new phase of it."""
@@ -262,7 +219,7 @@ class Claims:
         if claim.op == "same":
             revised = _supplemented(revised, memory, claim)
         elif (phase := _PHASES.get(claim.op)) and target.kind == "state" and not self._is_stale(memory, target):
-            if target.by_user and phase != target.phase:
+            if _is_guarded(target) and phase != target.phase:
                 self._hold(claim, memory, target, "user_edit", "It would change what you wrote or confirmed.")
                 return
             is_over = phase in ("completed", "cancelled")
@@ -308,7 +265,9 @@ class Claims:
         elif target and not target.slot:
             memory = replace(memory, slot=memory.slot or target.id)
             others.append(replace(target, slot=memory.slot))
-        if not claim.past and (earlier := [one for one in self._rivals(memory) if order_of(one) < order_of(memory)]):
+        if not claim.past and (
+            earlier := [one for one in self._stored.rivals(memory) if order_of(one) < order_of(memory)]
+        ):
             previous = earlier[-1]
             memory = replace(memory, pinned=previous.pinned and previous.is_current, recall_only=previous.recall_only)
             others += self._parted(replace(previous, pinned=False) if memory.pinned else previous, memory.learned)
@@ -329,9 +288,14 @@ class Claims:
         return [first, replace(state, evidence=tuple(since), start=again.date(), learned=again)]
 
 
+def _is_guarded(memory: Memory) -> bool:
+    """The user worded it, or it is a part of the profile that only the user and the tools fill."""
+    return memory.by_user or memory.section not in (None, "preference", "requirement")
+
+
 def _supplemented(target: Memory, memory: Memory, claim: Claim) -> Memory:
     """A repeat may add detail, show that it held earlier, or confirm an observation."""
-    if target.by_user or target.section not in (None, "preference", "requirement"):
+    if _is_guarded(target):
         return target
     is_weaker = memory.basis == "observed" and target.basis != "observed"
     starts = (
@@ -347,17 +311,6 @@ def _supplemented(target: Memory, memory: Memory, claim: Claim) -> Memory:
         learned=min(filter(None, (target.learned, memory.learned)), default=None),
         ongoing_until=memory.ongoing_until or target.ongoing_until,
     )
-
-
-def _is_repeat(memory: Memory, old: Memory) -> bool:
-    if memory.subject != old.subject or (memory.kind == "event" and memory.start not in (None, old.start)):
-        return False
-    return name_key(memory.text) == name_key(old.text) or bool(set(memory.evidence) & set(old.evidence))
-
-
-def _is_alike(one: str, other: str) -> bool:
-    matcher = SequenceMatcher(None, name_key(one), name_key(other), autojunk=False)
-    return matcher.quick_ratio() >= _ALIKE and matcher.ratio() >= _ALIKE
 
 
 def _unique(items: Iterable[T]) -> tuple[T, ...]:
