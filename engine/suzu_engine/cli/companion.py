@@ -52,12 +52,16 @@ def show_profile(session: str, as_json: bool) -> None:
 
 @profile_command.command("set")
 @session_option
-@click.argument("part", type=click.Choice((*TEXTS, *CARDS), case_sensitive=False))
+@click.argument("part", type=click.Choice((*TEXTS, *CARDS), case_sensitive=False), metavar="PART")
 @click.argument("text")
 @click.option("--category", default="", help="A card's subject. The card of the same category is corrected.")
 @click.option("--id", "card_id", default="", metavar="ID", help="The card to correct.")
 def set_part(session: str, part: Any, text: str, category: str, card_id: str) -> None:
-    """Replace a part's text, or add or correct a card and print its id. TEXT may be - for stdin."""
+    """Replace a part's text, or add or correct a card and print its id. TEXT may be - for stdin.
+
+    One text each: confirmed, observed, relationship, mission, guidance, roleplay, persona, situation.
+    Cards: preference, requirement, identity (the assistant's names and traits).
+    """
     text = sys.stdin.read() if text == "-" else text
     if not text.strip():
         raise SuzuError("The text is empty. `suzu profile clear` empties a part.")
@@ -90,7 +94,8 @@ def clear(session: str, part: Any) -> None:
 @click.argument("switch", type=click.Choice(("on", "off"), case_sensitive=False))
 def roleplay(session: str, switch: str) -> None:
     """Switch the role-play preset on or off. It keeps its text."""
-    open_engine().companion.edit_profile(session, {}, roleplay_on=switch == "on")
+    companion = open_engine().companion
+    companion.edit_profile(session, {}, roleplay_on=switch == "on", base=companion.profile(session))
 
 
 @click.command("snapshot")

@@ -16,7 +16,7 @@ from suzu_engine.knowledge.edits import Editor
 from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.knowledge.memory import Evidence, Memory
 from suzu_engine.knowledge.moving import Move
-from suzu_engine.knowledge.profile import Cards, Portrait, Profile, Single, Standing
+from suzu_engine.knowledge.profile import SINGLES, Cards, Portrait, Profile, Single, Standing
 from suzu_engine.knowledge.profile_edits import ProfileEditor
 from suzu_engine.knowledge.tiers import Tiers, Warmth
 from suzu_engine.recall import snapshot
@@ -38,7 +38,7 @@ class TierReport(msgspec.Struct, frozen=True):
     hot: list[Warmth]
     """The hottest first."""
     cold: int
-    """How many other live claims there are, history included."""
+    """How many other live claims there are, history included and the profile's single texts not."""
 
 
 class Moved(msgspec.Struct, frozen=True):
@@ -121,7 +121,8 @@ class Companion(Part):
         library = self._library(session)
         pinned = self.warmth(session, library.view(Standing).members("pinned"))
         hot = library.view(Tiers).hot(self.now())
-        return TierReport(pinned, hot, ledger_of(library).tally["live"] - len(pinned) - len(hot))
+        fixed = sum(len(library.view(Standing).members(part)) for part in SINGLES)
+        return TierReport(pinned, hot, ledger_of(library).tally["live"] - len(pinned) - len(hot) - fixed)
 
     def warmth(self, session: str, memories: Iterable[Memory]) -> list[Warmth]:
         """The tier, stage and heat of each."""

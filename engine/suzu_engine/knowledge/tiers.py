@@ -71,13 +71,16 @@ class Tiers:
     def of(self, memories: list[Memory], now: datetime) -> list[Warmth]:
         with self._mutex:
             self._follow(now)
-            pool = set(self._pool(now))
-            return [
-                self._warmth(place, now, "pinned" if is_pinned(memory) else "hot" if place in pool else "cold")
-                if has_tier(memory) and (place := self._places.get(memory.id)) is not None
-                else Warmth(memory, "cold", "cold")
-                for memory in memories
-            ]
+            pool, found = set(self._pool(now)), []
+            for memory in memories:
+                if has_tier(memory) and (place := self._places.get(memory.id)) is not None:
+                    tier: Tier = "pinned" if is_pinned(memory) else "hot" if place in pool else "cold"
+                    found.append(self._warmth(place, now, tier))
+                elif memory.section and memory.is_current and not memory.recall_only:
+                    found.append(Warmth(memory, "pinned", "summary"))
+                else:
+                    found.append(Warmth(memory, "cold", "cold"))
+            return found
 
     def _pool(self, now: datetime) -> list[int]:
         rows, moment = self._rows[: len(self._memories)], now.timestamp()
