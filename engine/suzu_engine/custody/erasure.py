@@ -34,15 +34,9 @@ def preview(store: Store, wanted: Wanted, uncaptured: Uncaptured, progress: Prog
 
 
 def erase(store: Store, wanted: Wanted, uncaptured: Uncaptured, progress: Progress) -> Erasure:
-    while True:
-        with suppress(_Forked):
-            with rewriting(store) as rewrite:
-                report = _Job(store, wanted, rewrite, Meter(progress)).run(uncaptured)
-            return replace(report, message_samples=[], memory_samples=[])
-
-
-class _Forked(Exception):
-    """A fork began before the locks were ours, and its library is not among them."""
+    with rewriting(store) as rewrite:
+        report = _Job(store, wanted, rewrite, Meter(progress)).run(uncaptured)
+    return replace(report, message_samples=[], memory_samples=[])
 
 
 class _Job:
@@ -59,6 +53,7 @@ class _Job:
         self._live = Holdings(sessions, all_logs(store, meter), forgotten_in(store.folder))
         self._selection = Selection(wanted, self._live)
         self._kin = self._relatives()
+        self._untitled: set[str] = set()
 
     def run(self, uncaptured: Uncaptured) -> Erasure:
         selection, report = self._selection, self._report
@@ -104,8 +99,6 @@ class _Job:
         keys |= {logs.key for logs in live.libraries if logs.key not in keys and logs.sessions() & self._kin}
         if self._rewrite:
             self._rewrite.hold_libraries(keys)
-            if any(record.parent in self._kin and record.id not in self._kin for record in self._store.sessions()):
-                raise _Forked
         stored = sorted(filter(self._store.has_library, keys))
         return [stored_logs(self._folder, key, self._meter, locked=bool(self._rewrite)) for key in stored]
 
@@ -123,6 +116,7 @@ class _Job:
                 continue
             renewed.add(logs.key)
             sessions |= scrub.sessions
+            self._untitled |= scrub.openings
             report.messages += scrub.messages
             report.labels += bool(scrub.unnamed) + scrub.ledger.remarks
             report.stray_files += scrub.damaged + (cached and not scrub.changes_anything)
@@ -143,13 +137,22 @@ class _Job:
         if self._rewrite:
             self._rewrite.hold("sessions")
         for record in self._store.sessions():
-            erased = [message for message in self._report.message_samples if message.session == record.id]
-            after = self._live.sessions[record.id] = self._selection.search_session(record, erased)
-            if after != record:
-                self._report.labels += 1
-                if self._rewrite:
-                    path = self._store.session_path(record.id)
-                    self._rewrite.document(path, replace(after, revision=record.revision + 1))
+            untitle = self._loses_title(record)
+            after = self._live.sessions[record.id] = self._selection.search_session(record, untitle=untitle)
+            self._report.labels += untitle or after != record
+            if self._rewrite and (untitle or after != record):
+                path = self._store.session_path(record.id)
+                self._rewrite.document(path, replace(after, revision=record.revision + 1))
+
+    def _loses_title(self, record: Session) -> bool:
+        """DSH titles a chat from its first message, and may title it again from a later one."""
+        title = self._wanted.titles.get(record.id, record.title).rstrip(". …")
+        if not title or record.id in self._untitled:
+            return bool(title)
+        if any(message.session == record.id and title in message.text for message in self._report.message_samples):
+            return True
+        whole = self._wanted.everything and record.id == self._wanted.session
+        return whole or (self._selection.reaches(record) and self._wanted.is_in(title))
 
     def _search_backup(self, path: Path) -> bool:
         """A backup may hold what a restore has since replaced. One that cannot be read is named, and left."""

@@ -21,10 +21,10 @@ class Phrase:
         text = text.strip()
         if not text or len(text) > MAX_PHRASE_CHARACTERS:
             raise SuzuError(f"The text to forget is 1 to {MAX_PHRASE_CHARACTERS:,} characters, not all of them spaces.")
-        # Converting the script depends on the neighbouring characters, so the unconverted text is tried as well.
-        folds = (_plain,) if text.isascii() else (_plain, fold)
-        self._patterns = [(folding, _pattern(folding(text), whole_word)) for folding in folds]
         self._exact = _pattern(text, whole_word)
+        self._plain = _pattern(_plain(text), whole_word)
+        # Converting the script depends on the neighbouring characters, so it only adds to the other two.
+        self._folded = None if text.isascii() else _pattern(fold(_plain(text)), whole_word)
 
     def is_in(self, text: str) -> bool:
         return self._is_in(text) or ("\\" in text and self._is_in(_unescaped(text)))
@@ -47,7 +47,10 @@ class Phrase:
         return "" if self.is_in(rest) else rest
 
     def _is_in(self, text: str) -> bool:
-        return bool(self._exact.search(text)) or any(found.search(folding(text)) for folding, found in self._patterns)
+        plain = _plain(text)
+        if self._exact.search(text) or self._plain.search(plain):
+            return True
+        return bool(self._folded and self._folded.search(fold(plain)))
 
 
 def _plain(text: str) -> str:

@@ -28,7 +28,10 @@ class Scrub:
         self.logs = logs
         self.samples: list[Message] = []
         self.sessions: set[str] = set()
+        self.openings: set[str] = set()
+        """The sessions that lose their first message."""
         self.damaged = 0
+        begun: set[str] = set()
         self._fates = bytearray()
         lineage = cache(holdings.lineage)
         for _, message in logs.messages():
@@ -45,6 +48,9 @@ class Scrub:
                 self.sessions.add(message.session)
                 if after.erased and len(self.samples) < SAMPLES:
                     self.samples.append(message)
+                if after.erased and message.session not in begun:
+                    self.openings.add(message.session)
+            begun.add(message.session)
         entries = [entry.record for entry in logs.changes()]
         changes = [change for change in entries if change]
         self.damaged += len(entries) - len(changes)

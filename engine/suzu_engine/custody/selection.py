@@ -28,6 +28,8 @@ class Wanted:
     phrases: list[Phrase] = field(default_factory=list)
     period: tuple[datetime, datetime] | None = None
     everything: bool = False
+    titles: dict[str, str] = field(default_factory=dict)
+    """By session, as they are shown: DSH's own are not stored."""
 
     def is_in(self, text: str) -> bool:
         return any(phrase.is_in(text) for phrase in self.phrases)
@@ -97,19 +99,21 @@ class Selection:
             for message in messages
         )
 
-    def search_session(self, record: Session, erased: Iterable[Message] = ()) -> Session:
+    def reaches(self, record: Session) -> bool:
+        return record.id in self.family or record.library_key in self.libraries
+
+    def search_session(self, record: Session, *, untitle: bool = False) -> Session:
         """Mark a record's title and prompts, and give it back without the words."""
-        if record.id not in self.family and record.library_key not in self.libraries:
-            return record
         words = {name: getattr(record, name) for name in WORDED_SETTINGS}
-        for phrase in self.wanted.phrases:
+        for phrase in self.wanted.phrases if self.reaches(record) else ():
             words = {name: phrase.removed_from(text) for name, text in words.items()}
         if self.wanted.everything and record.id == self.wanted.session:
             words = dict.fromkeys(words, "")
-        # A title is often the start of a message.
-        if (title := record.title.rstrip(". …")) and any(title in message.text for message in erased):
+        names = {name for name, text in words.items() if text != getattr(record, name)}
+        if untitle:
             words["title"] = ""
-        for name in (name for name, text in words.items() if text != getattr(record, name)):
+            names.add("title")
+        for name in names:
             oldest = max(record.revision - _REVISIONS, 0)
             revisions = {0, *range(oldest, record.revision + 1)}
             self._new += b"".join(setting_mark(record.id, name, revision) for revision in revisions)

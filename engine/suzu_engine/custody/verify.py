@@ -33,14 +33,17 @@ IndexCheck = Callable[[Library], str | None]
 
 
 def verify(store: Store, check_index: IndexCheck, progress: Progress, *, repair: bool) -> Verdict:
+    def check_caches(library: Library) -> str | None:
+        return _check_catalog(library) or (check_index(library) or "").rstrip(".")
+
     with store.folder.locked("custody"):
-        verdict = _Round(store, None, check_index, Meter(progress)).run()
+        verdict = _Round(store, None, check_caches, Meter(progress)).run()
     if verdict.ok or not repair:
         return verdict
     with rewriting(store) as rewrite:
         rewrite.hold_libraries(library_keys(store))
         rewrite.hold("sessions", "settings")
-        # Indexes are checked under their own locks, so what was found in them stands.
+        # Caches are checked under locks that are now held, so what was found in them stands.
         faulty = {finding.place: finding.text for finding in verdict.findings}
         found = _Round(store, rewrite, lambda library: faulty.get(_cache_of(library)), Meter(progress)).run()
     after = verify(store, check_index, progress, repair=False)
@@ -51,11 +54,11 @@ def verify(store: Store, check_index: IndexCheck, progress: Progress, *, repair:
 class _Round:
     """With no `rewrite` it only looks."""
 
-    def __init__(self, store: Store, rewrite: Rewrite | None, check_index: IndexCheck, meter: Meter) -> None:
+    def __init__(self, store: Store, rewrite: Rewrite | None, check_caches: IndexCheck, meter: Meter) -> None:
         self._store = store
         self._folder = store.folder
         self._rewrite = rewrite
-        self._check_index = check_index
+        self._check_caches = check_caches
         self._meter = meter
         self._findings: list[Finding] = []
         self._notes: list[str] = []
@@ -149,7 +152,7 @@ class _Round:
             self._found(home / "CURRENT", "does not name a generation")
         elif not checkup.findings:
             library = Library(self._folder, logs.key, generation, home)
-            if problem := self._check_index(library) or _check_catalog(library):
+            if problem := self._check_caches(library):
                 self._findings.append(Finding(_cache_of(library), problem))
         if self._rewrite and len(self._findings) > before:
             for name, lines in checkup.aside.items():

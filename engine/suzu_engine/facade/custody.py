@@ -87,7 +87,9 @@ class Custody(Part):
 
         self._engine.capture.drain()
         library, zone = self._library(session), self._store.settings().zone
-        return wanted_by(target, session, library, zone, lambda: self._engine.graph.get(session))
+        wanted = wanted_by(target, session, library, zone, lambda: self._engine.graph.get(session))
+        wanted.titles = {status.id: status.title for status in self._engine.sessions.all()}
+        return wanted
 
     def _uncaptured(self, session: str) -> Iterator[Message]:
         with suppress(SuzuError, OSError):  # A log that cannot be read must not stop an erasure.
