@@ -16,8 +16,9 @@ _NAMES_NOBODY = frozenset({"user", "assistant", "用户", "助手"})
 
 
 def content_words(text: str) -> list[Word]:
-    """The words that carry a text's subject."""
-    return [word for word in words(text) if word.weight > 0.5 and word.text not in _NAMES_NOBODY]
+    """The words that carry a text's subject. A short number is more often a date or an amount than a name."""
+    found = (word for word in words(text) if word.weight > 0.5 and word.text not in _NAMES_NOBODY)
+    return [word for word in found if not (word.text.isdecimal() and len(word.text) <= 4)]
 
 
 def _keys(text: str) -> dict[str, bool]:
