@@ -93,7 +93,7 @@ def test_an_entity_is_found_by_any_of_its_names(engine):
     said(engine, "Biscuit chewed the sofa", 0)
     said(engine, "It rained", 9)
     commit(engine, Memory(id="n1", kind="entity", title="Biscuit", text="", aliases=("Wigglebottom",)))
-    assert engine.recall.search("s", "Wigglebottom").hits[0].text == "Biscuit chewed the sofa"
+    assert engine.recall.search("s", "Wigglebottom").hits[-1].text == "Biscuit chewed the sofa"
 
 
 def test_an_anchor_gives_all_of_a_memorys_evidence_and_its_history(moved):

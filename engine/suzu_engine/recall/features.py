@@ -67,7 +67,7 @@ def message_features(question: Question, candidates: Candidates) -> Features:
     rows, known = candidates.rows, candidates.traits
     flags = known["flags"]
     nothing = np.zeros(len(rows), np.float32)
-    named = nothing
+    named: NDArray[Any] = nothing
     if question.speakers:
         named = np.isin(rows["speaker"], np.array(question.speakers, np.uint64))
     elif question.role:
@@ -148,4 +148,4 @@ def _widened(scores: Floats, step: int) -> Floats:
 
 
 def _scaled(scores: NDArray[Any]) -> NDArray[Any]:
-    return scores / max(float(scores.max()), _TINY)
+    return np.asarray(scores / max(float(scores.max()), _TINY))

@@ -30,6 +30,7 @@ _BATCH_MESSAGES = 10_000
 _BATCH_CHARACTERS = 2_000_000
 _NOVELTY_MESSAGES = 200
 _CHECKED_ON_OPENING = 200
+_DAMAGE = (ValueError, IndexError, OverflowError, FileNotFoundError)
 _CODE = np.dtype("<u4")
 _SHOULD, _MUST = tantivy.Occur.Should, tantivy.Occur.Must
 _SCHEMA = (
@@ -145,7 +146,7 @@ class WordIndex:
 
 def is_damage(error: BaseException) -> bool:
     """Whether reading a damaged index can raise this. A panic in tantivy is no Exception, and cannot be imported."""
-    return isinstance(error, ValueError | IndexError | FileNotFoundError) or type(error).__name__ == "PanicException"
+    return isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException"
 
 
 def _mapped(path: Path, kind: np.dtype[Any], count: int) -> NDArray[Any]:
@@ -200,10 +201,10 @@ def _novelty(reader: Reader, codes: NDArray[np.uint32], lengths: NDArray[np.int6
 def check_index(library: Library) -> str | None:
     """What is wrong with the library's word index; None if it is sound, absent or merely behind."""
     archive = library.view(Archive)
-    for folder in library.cache.glob(f"words-{VERSION}-*"):
+    for meta in library.cache.glob(f"words-{VERSION}-*/postings/meta.json"):
         try:
             with library.locked("cache"):
-                reader = Reader(folder, archive)
+                reader = Reader(meta.parents[1], archive)
             reader.best({"a": 1.0}, 1)
             sound = reader.is_sound(archive, 0)
         except BaseException as error:

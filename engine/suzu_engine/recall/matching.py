@@ -86,17 +86,18 @@ class Matcher:
         terms = {
             term: index for index, term in enumerate(list(dict.fromkeys(share[2] for share in held))[:_MOST_TERMS])
         }
-        weights = np.zeros((3, len(self.words), len(terms)), np.float32)
-        for field, row, term, score in held:
-            if term in terms:
-                weights[field, row, terms[term]] = score
         starts, lengths = reader.spans(positions)
         owners, found = _find(reader.codes, starts, lengths, np.array([code(term) for term in terms], np.uint32))
         counts = np.bincount(found * width + columns[owners], minlength=len(terms) * width)
         counts = counts.reshape(len(terms), width).astype(np.float32)
         damping = np.ones(width, np.float32)
         damping[columns] = K1 * (1 - B + B * lengths * (reader.count / max(len(reader.codes), 1)))
-        whole, pieces, related = weights @ (counts * (K1 + 1) / (counts + damping))
+        strengths = counts / (counts + damping)
+        whole, pieces, related = scores = np.zeros((3, len(self.words), width), np.float32)
+        # Not a matrix product: that would wake BLAS's threads, which costs more than all this on a busy machine.
+        for field, row, term, score in held:
+            if term in terms:
+                scores[field, row] += (K1 + 1) * score * strengths[terms[term]]
         return Matches(whole, pieces, np.minimum(related, 1.5 * self.worth[:, None]))
 
 

@@ -148,9 +148,9 @@ class Packer:
 
     def add_passages(self) -> None:
         """The best message first; then, for a full budget, whatever is likeliest for its length."""
-        scores, page = self._ranking.scores, self._page
+        scores, leads, page = self._ranking.scores, self._ranking.leads, self._page
         sizes, relevant = self._usual, np.flatnonzero(self._ranking.relevant)
-        by_score = relevant[np.argsort(-scores[relevant])]
+        by_score = relevant[np.argsort(-leads[relevant])]
         order = by_score if page.limit else relevant[np.argsort((np.log(sizes + _PASSAGE_OVERHEAD) - scores)[relevant])]
         shown, chosen, seen, contents, follows = (
             page.shown.messages,
@@ -175,7 +175,7 @@ class Packer:
             self._room -= more
 
     def finish(self) -> tuple[str, tuple[Hit, ...]]:
-        page, scores = self._page, self._ranking.scores.tolist()
+        page, scores = self._page, self._ranking.leads.tolist()
         chosen = sorted(self._sizes)
         read = {message.position: message for message in page.archive.read([self._positions[i] for i in chosen])}
         passages: list[list[int]] = []

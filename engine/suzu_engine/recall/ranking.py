@@ -28,6 +28,12 @@ class Ranking(NamedTuple):
     relevant: NDArray[np.bool_]
     """Whether anything more than its speaker speaks for it."""
 
+    @property
+    def leads(self) -> NDArray[np.float32]:
+        """For choosing the message that stands for a passage: a reader expects to see the words in it."""
+        leads: NDArray[np.float32] = self.scores + 2 * self.parts[_ROWS["words"]]
+        return leads
+
     def reasons(self, indices: Sequence[int]) -> list[tuple[Reason, ...]]:
         """Up to three for each of these candidates, the strongest first."""
         parts = self.parts[:, indices].T
@@ -49,7 +55,7 @@ def rank(features: Features, weights: Mapping[str, float]) -> Ranking:
     by_reason = np.zeros((len(_ROWS), len(features)), np.float32)
     rows = [_ROWS[name.partition(".")[0]] for name in features]
     by_reason[rows, range(len(rows))] = [weights.get(name, _UNFITTED.get(name, 0.0)) for name in features]
-    parts = by_reason @ np.array(list(features.values()), np.float32)
+    parts = np.einsum("rf,fc->rc", by_reason, np.array(list(features.values()), np.float32))
     return Ranking(parts.sum(0), parts[:-1], parts[_TOPICAL].max(0) > 0)
 
 

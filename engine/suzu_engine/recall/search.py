@@ -147,7 +147,7 @@ class Search:
         """In standard deviations above the library's mean. A message with no vector yet counts as a fair match."""
         assert self._similarity
         standard = (cosines - self._similarity.mean) / max(self._similarity.spread, 1e-6)
-        return np.clip(np.nan_to_num(standard, nan=1.0), -2, 8).astype(np.float32)
+        return np.asarray(np.nan_to_num(standard, nan=1.0).clip(-2, 8), np.float32)
 
     def _places(self) -> NDArray[Any]:
         question, timeline = self.question, self._timeline

@@ -26,7 +26,8 @@ kind type sort thing way time many much long often go get make take give come sa
 think feel know want like likely use will one name call happen recent recently current currently now first last latest
 before after during while since ago between around through more most all new remember remind chat conversation previous
 earlier participate describe consider plan start
-聊 谈 讲 干 聊天 讨论 发生 提到 提过 说过 聊过 聊到 告诉 分享 事情 东西 情况 名字 叫 用 现在 目前 最近 最后 最初 最终 原来
+聊 谈 讲 干 聊天 讨论 发生
+提到 提过 说过 聊过 聊到 告诉 分享 事情 东西 情况 名字 叫 用 现在 目前 最近 最后 最初 最终 原来
 原本 以前 之前 之后 后来 当初 平时
 结果 原因 方式 办法 内容 问题 时间 期间 经过 一次 第一次
 """
