@@ -67,7 +67,8 @@ def wrap(content: Content, width: int, indent: Content | str = "") -> list[Conte
     lines: list[Content] = []
     for paragraph in content.split(allow_blank=True):
         paragraph = paragraph.expand_tabs(4)
-        lines += paragraph.divide(_breaks(paragraph.plain, room)) if paragraph.cell_length > room else [paragraph]
+        parts = paragraph.divide(_breaks(paragraph.plain, room)) if paragraph.cell_length > room else [paragraph]
+        lines += [part.rstrip() if part.cell_length > room else part for part in parts]
     return [Content.assemble(indent, line) for line in lines] if indent else lines
 
 

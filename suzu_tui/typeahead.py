@@ -38,11 +38,14 @@ class TypeAhead:
             if not self._ready() and time.monotonic() < self._events[0][1]:
                 await asyncio.sleep(0.005)
                 continue
-            await self._deliver(self._events.popleft()[0])
-            # First the key bubbles up to its binding, then whatever the action set off does.
-            for _ in range(2):
-                for node in (app.focused or app.screen).ancestors_with_self if app.screen_stack else ():
-                    await _caught_up(node)
+            with app.batch_update():  # One key makes one frame.
+                await self._deliver(self._events.popleft()[0])
+                # First the key bubbles up to its binding, then whatever the action set off does.
+                for _ in range(2):
+                    for node in (app.focused or app.screen).ancestors_with_self if app.screen_stack else ():
+                        await _caught_up(node)
+            for screen in app.screen_stack:
+                screen.check_idle()
 
 
 async def _caught_up(node: DOMNode) -> None:

@@ -38,6 +38,7 @@ class Watcher:
     def _watch(self) -> None:
         from watchfiles import watch
 
+        heartbeats = self._engine.store.folder.state / "hosts"
         while not self._stop.is_set():
             folders = self._folders()
             # With no folder yet, or no watches left in the system, looking again on a timer still works.
@@ -45,13 +46,13 @@ class Watcher:
                 for changes in folders and watch(
                     *folders,
                     watch_filter=self._matters,
-                    step=20,
+                    step=30,
                     debounce=100,
                     stop_event=self._stop,
                     rust_timeout=_LOOK_AGAIN_MS,
                     yield_on_timeout=True,
                 ):
-                    self._changed(bool(changes))
+                    self._changed(any(Path(path).parent != heartbeats for _, path in changes))
                     if self._stop.wait(_REST_SECONDS) or self._folders() != folders:
                         break
             if not self._stop.wait(0 if self._folders() != folders else _LOOK_AGAIN_MS / 1000):

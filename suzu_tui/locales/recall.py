@@ -22,6 +22,7 @@ STRINGS: Strings = {
     "copy.help": ("Copy what the model gets", "复制模型得到的文本"),
     "clear": ("Clear", "清除"),
     "clear.help": ("Clear the search", "清除搜索词"),
+    "searching": ("Searching…", "正在搜索…"),
     "hits": ("Results", "结果"),
     "recent": ("What the model searched for lately", "模型最近的搜索"),
     "why": ("Why it ranked", "入选原因"),

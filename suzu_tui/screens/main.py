@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from suzu_engine.facade.capture import Health
     from suzu_engine.facade.sessions import SessionStatus
 
+_SETTLED_SECONDS = 20  # For so long after a change, a session may yet be found to have missed a message.
 _SIDEBAR_FROM = 116  # Columns. Below this the sessions are a drawer, so that a tab always has 80.
 
 
@@ -76,6 +78,7 @@ class MainScreen(Calls, Screen[None]):
         """A tab is being made, and keys wait for it."""
         self._errand = "", ""
         self._files_changed = False
+        self._changed_at = 0.0
         self._came_from = ""
 
     @property
@@ -109,7 +112,8 @@ class MainScreen(Calls, Screen[None]):
         self._draw_bars()
 
     def reload(self, files_changed: bool = True) -> None:
-        self._files_changed |= files_changed
+        if files_changed:
+            self._files_changed, self._changed_at = True, time.monotonic()
         self.fetch("profile", self._read, self._loaded, self._not_opened)
 
     def rebuild(self) -> None:
@@ -251,7 +255,9 @@ class MainScreen(Calls, Screen[None]):
         self.app.push_screen(dialog, lambda _: self.reload())
 
     def _read(self) -> Profile:
-        return Profile(self.engine.config.current(), self.engine.sessions.all(), self.engine.capture.health())
+        known, quiet = self.profile, time.monotonic() - self._changed_at > _SETTLED_SECONDS
+        sessions = known.sessions if known and quiet else self.engine.sessions.all()
+        return Profile(self.engine.config.current(), sessions, self.engine.capture.health())
 
     def _loaded(self, profile: Profile) -> None:
         before, self.profile = self.profile, profile

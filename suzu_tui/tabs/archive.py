@@ -213,7 +213,8 @@ class ArchiveTab(Tab[Transcript]):
 
     def _go(self, position: int) -> None:
         if position in self._positions:
-            self.rows.move_to(_index_of(self._positions, position), centre=True)
+            # Read first: where the message goes on screen depends on how long its neighbours are.
+            self._fetch_near(_index_of(self._positions, position), go_to=position)
             self.screen.set_focus(self.rows)
         elif not self._shared:  # It may be from another session of the same library.
             self._shared, self._at = True, position
@@ -225,17 +226,19 @@ class ArchiveTab(Tab[Transcript]):
         messages = self.engine.transcript.read(session, positions)
         return [Said(message, self.engine.memories.citing(session, message.position)) for message in messages]
 
-    def _fetch_near(self, index: int) -> None:
+    def _fetch_near(self, index: int, go_to: int | None = None) -> None:
         session, wanted = self.session, _near(self._positions, index)
 
         def arrived(read: list[Said]) -> None:
             by_position = {said.message.position: said for said in read}
             for position in wanted:
                 self._said[position] = by_position.get(position)
-            self.rows.redraw(keep_cursor_in_view=True)
+            self.rows.redraw()
+            if go_to is not None:
+                self.rows.move_to(_index_of(self._positions, go_to), centre=True)
             self._cursor_moved()
 
-        self.fetch("page", lambda: self._read(session, wanted), arrived)
+        self.fetch("page" if go_to is None else "jump", lambda: self._read(session, wanted), arrived)
 
     def _speaker(self, message: Message) -> str:
         return formats.speaker(self.workbench.settings.speaker(message))

@@ -27,7 +27,7 @@ from suzu_tui.locales import has, t
 from suzu_tui.screens.dialogs import Reader
 from suzu_tui.screens.form import Entry, Form
 from suzu_tui.tabs.base import Tab
-from suzu_tui.text import fit, labelled, prose, safe, spread
+from suzu_tui.text import labelled, prose, safe, spread
 from suzu_tui.widgets.chart import DayChart
 from suzu_tui.widgets.rows import RowList
 from suzu_tui.widgets.sessions import lamp
@@ -50,7 +50,8 @@ class Standing(NamedTuple):
 
 class OverviewTab(Tab[Standing]):
     DEFAULT_CSS = """
-    OverviewTab #top { height: 13; }
+    OverviewTab #top { height: 12; }
+    OverviewTab.-narrow.-troubled #top { height: 16; }
     OverviewTab #maintenance { width: 3fr; }
     OverviewTab #counts { width: 2fr; }
     OverviewTab #charts { height: 1fr; max-height: 14; }
@@ -99,8 +100,10 @@ class OverviewTab(Tab[Standing]):
         )
 
     def show(self, data: Standing) -> None:
+        self.set_class(bool(data.maintenance.failure or data.session.problem or data.health.problems), "-troubled")
         self._maintenance.show(*self._maintenance_lines(data), keep_place=True)
         self._counts.show(*self._count_lines(data), keep_place=True)
+        self._counts.border_subtitle = safe(data.session.id, line=True)
         self._activity.show(data.activity)
         self._spend.show({day.day: day.total for day in data.spend})
         cost = sum(day.cost for day in data.spend)
@@ -311,8 +314,6 @@ class OverviewTab(Tab[Standing]):
         yield _row(
             "engine", lamp(health.engine_running, t("overview.alive" if health.engine_running else "overview.stopped"))
         )
-        yield ""
-        yield lambda width: fit(safe(session.id, "$muted", line=True), width)
 
     def _draw_memory(self, memory: Memory, width: int) -> Content:
         when = f"{memory.learned.astimezone(self.workbench.zone):%Y-%m-%d}" if memory.learned else " " * 10

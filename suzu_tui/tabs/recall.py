@@ -37,6 +37,8 @@ class Answer(NamedTuple):
 class Recalls(NamedTuple):
     typed: Answer | None
     recent: list[tuple[Recalled, Answer]]
+    generation: str = ""
+    """The library's, which an erasure changes."""
 
 
 class RecallTab(Tab[Recalls]):
@@ -91,7 +93,10 @@ class RecallTab(Tab[Recalls]):
 
     def load(self, session: str) -> Recalls:
         if query := self._query:
-            return Recalls(_answer(query, self.engine.recall.search(session, query)), [])
+            last, generation = self.data, self.engine.store.library(session).generation
+            if self._remote and last and last.typed and last.typed.query == query and last.generation == generation:
+                return last  # Every change of a file would cost a request.
+            return Recalls(_answer(query, self.engine.recall.search(session, query)), [], generation)
         return Recalls(None, [(each, _answer(each.query, each.result)) for each in self.engine.recall.recent(session)])
 
     def show(self, data: Recalls) -> None:
@@ -152,6 +157,12 @@ class RecallTab(Tab[Recalls]):
         if typed == self._input.value and typed.strip() != self._query:
             self._query = typed.strip()
             self.reload()
+            self.set_timer(_PAUSE_SECONDS, self._say_if_slow)
+
+    def _say_if_slow(self) -> None:
+        """The first search may have an index to build."""
+        if self._query and not (self.data and self.data.typed):
+            self.hits.border_subtitle = Content(t("recall.searching"))
 
     @on(RowList.Selected, "#recent")
     def _open_recalled(self) -> None:

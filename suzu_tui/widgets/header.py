@@ -64,7 +64,7 @@ class TabBar(Calls, Bar):
         for number, name in enumerate(TABS, 1):
             waiting = status.review if status and name == "review" else 0
             label = Content.assemble((f" {gap}{number} ", "$muted"), t(f"app.{name}"))
-            text = Content.assemble(label, (f"{gap}({brief_count(waiting)})" if waiting else "", "$warning"), f" {gap}")
+            text = Content.assemble(label, (f" ({brief_count(waiting)})" if waiting else "", "$warning"), f" {gap}")
             if name == current:
                 text = text.stylize("bold $background on $primary")
             parts.append((text, partial(self.workbench.main.open_tab, name)))

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, TypeVar
 
 from textual.binding import BindingType
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
 
 from suzu_tui.keys import bind
@@ -75,6 +76,7 @@ class RowList(Scroller[T]):
     def set_items(self, items: Sequence[T], *, index: int | None = None) -> None:
         """Without an `index` the cursor stays on its item or, if that has gone, moves to the one in its place."""
         before, was = self.current, self.index
+        self._keep_cursor_in_view()
         self.items = items
         if index is None:
             index = None if before is None else self._find(self._key(before))
@@ -101,9 +103,8 @@ class RowList(Scroller[T]):
         if index != was:
             self.post_message(self.Highlighted(self, self.current))
 
-    def redraw(self, *, keep_cursor_in_view: bool = False) -> None:
-        if keep_cursor_in_view and self._view and any(index == self.index for index, _ in self._view):
-            self._follow = True
+    def redraw(self) -> None:
+        self._keep_cursor_in_view()
         super().redraw()
 
     def clear_marks(self) -> None:
@@ -164,15 +165,23 @@ class RowList(Scroller[T]):
 
     def _arrange(self) -> list[Place]:
         if self._follow:
-            start, height = (self.index, 0), self.size.height
+            start, height = (self.index, 0), self._area.height
             if self._centre:
                 self._top = self._shifted(start, -(height // 3))
             self._top = min(start, max(self._top, self._shifted(self._end_of(self.index), 1 - height)))
             self._follow = self._centre = False
         return super()._arrange()
 
+    def _resized(self, size: Size) -> None:
+        self._keep_cursor_in_view()
+        super()._resized(size)
+
+    def _keep_cursor_in_view(self) -> None:
+        """Unless the wheel has scrolled away from it."""
+        self._follow = self._follow or any(index == self.index for index, _ in self._view or ())
+
     def _room(self) -> int:
-        return max(4, self.size.width - (4 if self._marks else 2))
+        return max(4, self._area.width - (4 if self._marks else 2))
 
     def _state(self, place: Place) -> tuple[bool, bool, bool]:
         index, line = place

@@ -8,7 +8,7 @@ from textual import events
 from textual.binding import BindingType
 from textual.cache import LRUCache
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
@@ -55,7 +55,8 @@ class Scroller(Widget, Generic[T], can_focus=True):
         """Shown while there are no items."""
         self._top: Place = (0, 0)
         self._drawn: LRUCache[int, list[Content]] = LRUCache(500)
-        self._drawn_width = 0
+        self._area = Size(0, 0)
+        self._frame = [Strip([])]
         self._strips: LRUCache[object, Strip] = LRUCache(500)
         self._view: list[Place] | None = None
 
@@ -74,13 +75,6 @@ class Scroller(Widget, Generic[T], can_focus=True):
         """For `height: auto`."""
         shown = range(min(len(self.items), viewport.height))
         return sum(len(self.draw_item(index, width - 2)) for index in shown)
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._strips.clear()
-
-    def on_resize(self) -> None:
-        self._moved()
 
     def action_step(self, lines: int) -> None:
         self._scroll(lines)
@@ -121,28 +115,42 @@ class Scroller(Widget, Generic[T], can_focus=True):
 
     def view(self) -> list[Place]:
         """What each line of the widget shows."""
+        if (size := self.size) != self._area and size:
+            self._resized(size)
         if self._view is None:
-            self._view = self._arrange() if len(self.items) and self.size.height else []
+            self._view = self._arrange() if len(self.items) and self._area else []
         return self._view
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        view, style = self.view(), self.visual_style
+        thumb = self._thumb() if view else ()
+        self._frame = [self._strip(place, y in thumb, style) for y, place in enumerate(view)] or self._empty_lines(
+            style
+        )
+        self._frame += [Strip.blank(self._area.width, style.rich_style)]
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        view, width = self.view(), self.size.width
-        if not view:
-            return self._empty_line(y)
-        if y >= len(view):
-            return Strip.blank(width, self.visual_style.rich_style)
-        bar = y in self._thumb()
-        key = view[y], self._state(view[y]), bar
+        return self._frame[min(y, len(self._frame) - 1)]
+
+    def _strip(self, place: Place, thumb: bool, style: Style) -> Strip:
+        key = place, self._state(place), thumb, style
         if (strip := self._strips.get(key)) is None:
-            line = self._decorate(view[y], fit(self._lines(view[y][0])[view[y][1]], self._room()))
-            strip = self._strips[key] = paint(line + Content.styled("▐" if bar else " ", "$faint"), self.visual_style)
+            line = self._decorate(place, fit(self._lines(place[0])[place[1]], self._room()))
+            strip = self._strips[key] = paint(line + Content.styled("▐" if thumb else " ", "$faint"), style)
         return strip
 
-    def _empty_line(self, y: int) -> Strip:
-        lines = wrap(self.empty, min(self.size.width - 2, 64))
-        y -= max(0, (self.size.height - len(lines)) // 3)
-        line = lines[y].rstrip() if 0 <= y < len(lines) else Content()
-        return paint(line.center(self.size.width), self.visual_style)
+    def _empty_lines(self, style: Style) -> list[Strip]:
+        width, height = self._area
+        lines = wrap(self.empty, min(width - 2, 64))
+        above = [Content()] * ((height - len(lines)) // 3)
+        return [paint(line.rstrip().center(width), style) for line in (*above, *lines)]
+
+    def _resized(self, size: Size) -> None:
+        if size.width != self._area.width:
+            self._drawn.clear()
+            self._strips.clear()
+        self._area, self._view = size, None
 
     def _state(self, place: Place) -> object:
         """Whatever `_decorate` depends on."""
@@ -152,15 +160,11 @@ class Scroller(Widget, Generic[T], can_focus=True):
         return " " + line
 
     def _room(self) -> int:
-        return max(4, self.size.width - 2)
+        return max(4, self._area.width - 2)
 
     def _lines(self, index: int) -> list[Content]:
-        if self._drawn_width != self._room():
-            self._drawn_width = self._room()
-            self._drawn.clear()
-            self._strips.clear()
         if (lines := self._drawn.get(index)) is None:
-            lines = self._drawn[index] = self.draw_item(index, self._drawn_width) or [Content()]
+            lines = self._drawn[index] = self.draw_item(index, self._room()) or [Content()]
         return lines
 
     def _moved(self) -> None:
@@ -186,7 +190,7 @@ class Scroller(Widget, Generic[T], can_focus=True):
         return min((index, max(0, line)), self._end_of(index))
 
     def _arrange(self) -> list[Place]:
-        height, last = self.size.height, len(self.items) - 1
+        height, last = self._area.height, len(self.items) - 1
         top = min(self._top, self._end_of(min(self._top[0], last)))
         # Going down a page and back leaves no gap below the last item.
         self._top = index, skip = self._shifted(self._shifted(top, height - 1), 1 - height)
@@ -198,7 +202,7 @@ class Scroller(Widget, Generic[T], can_focus=True):
 
     def _thumb(self) -> range:
         """The lines that the scroll bar's thumb covers; none when everything is in view."""
-        view, count, height = self.view(), len(self.items), self.size.height
+        view, count, height = self.view(), len(self.items), self._area.height
         start = (view[0][0] + view[0][1] / len(self._lines(view[0][0]))) / count
         end = (view[-1][0] + (view[-1][1] + 1) / len(self._lines(view[-1][0]))) / count
         if (start, end) == (0, 1):

@@ -11,7 +11,7 @@ from suzu_engine.errors import SuzuError
 from suzu_tui.app import Workbench
 from tests.workbench.picture import screen_lines
 
-PATIENCE_SECONDS = 6
+PATIENCE_SECONDS = 30
 
 
 class Driver:

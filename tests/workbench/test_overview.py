@@ -2,7 +2,8 @@ import threading
 
 import pytest
 
-from suzu_engine.models.http import ServiceError
+from suzu_engine.errors import SuzuError
+from suzu_engine.maintenance.state import MOST_ATTEMPTS
 from tests.maintenance.scripted import Scripted, claim
 from tests.support import chat
 from tests.workbench.driver import workbench
@@ -49,9 +50,9 @@ async def test_the_next_off_peak_window_is_shown(engine):
 
 
 def get_stuck(engine):
-    Scripted(engine, ServiceError("server", "The endpoint", "HTTP 500"))
-    while not engine.maintenance.status("s").stuck:
-        with pytest.raises(Exception, match="500"):
+    Scripted(engine, "{broken")
+    for _ in range(MOST_ATTEMPTS):
+        with pytest.raises(SuzuError):
             engine.maintenance.run("s")
 
 
@@ -59,7 +60,7 @@ async def test_a_stuck_batch_shows_its_cause_and_is_retried(engine):
     get_stuck(engine)
     Scripted(engine, MOVED)
     async with workbench(engine) as ui:
-        await ui.see("Stuck", "500")
+        await ui.see("Stuck", "s skips it", "The model's reply did not")
         await ui.press("r")
         await ui.see("up to date")
     assert engine.sessions.status("s").memories == 1

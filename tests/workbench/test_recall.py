@@ -50,4 +50,6 @@ async def test_browsing_sends_nothing_to_a_remote_encoder_until_a_search_is_type
             assert service.requests == []
             await ui.paste("my cat")
             await ui.see("My cat is called Mochi")
+            ui.app.data_changed()
+            await ui.settle()
     assert service.texts() == ["my cat"]

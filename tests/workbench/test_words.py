@@ -94,5 +94,5 @@ def test_chinese_fills_its_lines_and_no_line_starts_with_a_stop():
 @given(st.text("ab 我们。，（“…\n\t\x1b[/]😀é", max_size=120), st.integers(4, 30))
 def test_wrapping_loses_nothing_and_fits(text, width):
     lines = [line.plain for line in wrap(safe(text), width)]
-    assert all(cell_len(line.rstrip()) <= width for line in lines)
+    assert all(cell_len(line) <= width for line in lines)
     assert "".join("".join(lines).split()) == "".join(text.replace("\x1b", "\ufffd").split())

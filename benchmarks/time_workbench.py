@@ -1,0 +1,166 @@
+"""The real `suzu-tui` on a pseudo-terminal of 200x50, with 200 sessions: from a key's bytes to the screen's."""
+
+import fcntl
+import os
+import pty
+import select
+import statistics
+import struct
+import termios
+import time
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from itertools import cycle, islice
+from pathlib import Path
+
+import psutil
+
+from benchmarks import corpus
+from benchmarks.harness import SESSION, SUZU, Result, p95
+from suzu_engine.engine import Engine
+from suzu_engine.store.archive import Archive
+from suzu_engine.store.messages import Message
+
+SESSIONS = 200
+UP, DOWN, RIGHT, LEFT, PAGE_UP, PAGE_DOWN = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "\x1b[5~", "\x1b[6~"
+# Each key changes the screen. By tab: its digit, and the keys to go round.
+KEYS = {
+    "Overview": ("1", ["\t", "\t", DOWN, UP, "\t", "\t"]),
+    "Recall": ("2", [DOWN, DOWN, DOWN, UP, UP, UP]),
+    "Graph": ("3", [DOWN, RIGHT, UP, LEFT]),
+    "Review": ("4", [DOWN, DOWN, DOWN, UP, UP]),
+    "Profile": ("5", [DOWN, DOWN, DOWN, UP, UP]),
+    "Archive": ("6", [PAGE_UP, PAGE_UP, UP, UP, DOWN, PAGE_DOWN]),
+    "Settings": ("7", [DOWN, DOWN, DOWN, UP, UP]),
+}
+IDLE_SECONDS = 11
+
+
+class Terminal:
+    def __init__(self, process, descriptor):
+        self.process, self.descriptor = process, descriptor
+
+    def read(self, seconds):
+        return os.read(self.descriptor, 1 << 20) if select.select([self.descriptor], [], [], seconds)[0] else b""
+
+    def until(self, text, start):
+        """Milliseconds from `start` until the text has been drawn."""
+        seen = b""
+        while text.encode() not in seen:
+            chunk = self.read(120)
+            if not chunk:
+                raise TimeoutError(f"The workbench never showed {text!r}.")
+            seen = seen[-200:] + chunk
+        return 1000 * (time.perf_counter() - start)
+
+    def send(self, keys):
+        start = time.perf_counter()
+        os.write(self.descriptor, keys.encode())
+        return start
+
+    def repaint(self, keys):
+        """Milliseconds until the whole of the next frame has arrived; None if the key changed nothing."""
+        start = self.send(keys)
+        end = self.drawn(0.002) if self.read(3) else None
+        self.drawn(0.05)
+        return end and 1000 * (end - start)
+
+    def drawn(self, quiet):
+        """When the last byte came, once none has for `quiet` seconds."""
+        last = time.perf_counter()
+        while self.read(quiet):
+            last = time.perf_counter()
+        return last
+
+    def rest(self):
+        """Wait until the workbench has nothing left to do. Returns when it last drew."""
+        last, used = time.perf_counter(), -1
+        while used != (used := sum(self.process.cpu_times()[:2])):
+            if self.read(0.15):
+                last, used = self.drawn(0.15), -1
+        return last
+
+
+@contextmanager
+def terminal(data):
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
+    environment = {**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor", "COLUMNS": "200", "LINES": "50"}
+    command = [Path(SUZU).with_name("suzu-tui"), "--data", data, "--lang", "en"]
+    process = psutil.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+    try:
+        yield Terminal(process, ours)
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
+        os.close(theirs)
+
+
+def add_sessions(data):
+    """Small ones, all older than the big one, which therefore opens first."""
+    with Engine(data) as engine:
+        for number in range(1, SESSIONS):
+            session, said = f"small-{number}", corpus.messages(21, seed=number)
+            engine.sessions.enable(session)
+            engine.store.library(session).view(Archive).append(
+                Message(
+                    session=session,
+                    id=message["id"],
+                    role=message["role"],
+                    text=message["text"],
+                    time=datetime.fromisoformat(message["time"]) - timedelta(days=2000 + number),
+                    order=order,
+                )
+                for order, message in enumerate(said)
+            )
+        engine.sessions.all()
+        return engine.sessions.status(SESSION)
+
+
+def measure(bench):
+    data = bench.copy()
+    big = add_sessions(data)
+    starts = []
+    for _ in range(3):
+        start = time.perf_counter()
+        with terminal(data) as screen:
+            starts.append((screen.until("Overview", start), screen.until("Backlog", start)))
+    yield Result("first frame", "workbench", statistics.median(first for first, _ in starts))
+    yield Result("usable, with the Overview loaded", "workbench", statistics.median(usable for _, usable in starts))
+
+    with terminal(data) as screen:
+        screen.until("Backlog", 0)
+        screen.rest()
+        for name, (digit, keys) in KEYS.items():
+            if name != "Overview":
+                start = screen.send(digit)
+                yield Result(f"{name} tab, first opened", "workbench", 1000 * (screen.rest() - start))
+            if name == "Recall":
+                screen.repaint("/")
+                typed = [screen.repaint(letter) for letter in corpus.queries("zh", 1)[0] + corpus.queries("en", 1)[0]]
+                yield Result("Recall tab, letter to repaint, p95", "workbench", p95(list(filter(None, typed))))
+                screen.repaint("\r")
+            times = [screen.repaint(key) for key in islice(cycle(keys), 36)]
+            yield Result(f"{name} tab, key to repaint, p95", "workbench", p95(list(filter(None, times))))
+
+        times = [screen.repaint(digit) for digit in "1234567" * 4]
+        yield Result("change of tab, p95", "workbench", p95(times))
+        for name, digit, marks in (
+            ("Overview", "1", ("21 messages", f"{big.pending:,} message" if big.pending else "up to date")),
+            ("Archive", "6", ("21 / 21", f"/ {big.messages:,}")),
+        ):
+            screen.repaint(digit)
+            times = []
+            for key, mark in islice(cycle(zip("}{", marks, strict=True)), 20):
+                times.append(screen.until(mark, screen.send(key)))
+                screen.drawn(0.05)
+            yield Result(f"change of session in the {name}, p95", "workbench", p95(times[2:]))
+
+        screen.repaint("1")
+        screen.rest()
+        used = sum(screen.process.cpu_times()[:2])
+        time.sleep(IDLE_SECONDS)
+        share = 100 * (sum(screen.process.cpu_times()[:2]) - used) / IDLE_SECONDS
+        yield Result("drawn while idle", "workbench", len(screen.read(0)), "bytes")
+        yield Result("idle", "workbench", share, "% of a core", screen.process.memory_info().rss / 2**20)
