@@ -202,6 +202,11 @@ def test_a_plan_is_due_then_opposed_then_completed(engine):
     assert [evidence.stance for evidence in plan.evidence] == ["for", "against", "for"]
 
 
+def test_a_plans_date_lies_ahead(engine):
+    tell(engine, "12月30日交全稿", "要交全稿", state="goal/book", when="12月30日")
+    assert (claims(engine)[0].start, claims(engine)[0].ongoing_until) == (START.date(), date(2026, 12, 30))
+
+
 def test_backfilled_news_does_not_undo_a_later_phase(engine):
     tell(engine, "I swim daily", "Swims daily", state="habit/swim")
     tell(engine, "Back to my swim", day=20, op="resumed", of="K1")

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from suzu_engine.custody.reports import Target
 from suzu_engine.engine import Engine
 from suzu_engine.errors import Cancelled, SuzuError
 from suzu_engine.maintenance.state import MOST_ATTEMPTS
@@ -214,7 +215,7 @@ def test_a_reply_in_flight_during_an_erasure_is_discarded(engine, other):
     chat(engine, "s", "my word is plumquartz", "ok", "I keep bees")
 
     def erase_meanwhile(request):
-        other.custody.forget("s", matching="plumquartz")
+        other.custody.forget("s", Target(matching="plumquartz"))
         return [claim("Word: plumquartz", "I keep bees", 3)]
 
     model = Scripted(engine, erase_meanwhile, [])

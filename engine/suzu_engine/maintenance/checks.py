@@ -67,7 +67,7 @@ def said_at(quoted: Sequence[Quoted], zone: tzinfo) -> datetime | None:
     return min((message.time.astimezone(zone) for _, message in quoted if message.time), default=None)
 
 
-def find_days(when: str, quoted: Sequence[Quoted], zone: tzinfo) -> Days:
+def find_days(when: str, quoted: Sequence[Quoted], zone: tzinfo, *, is_plan: bool) -> Days:
     """The days that the time words name, counted from when their message was sent, in the user's zone."""
     if when.casefold() == "now":
         said = said_at(quoted, zone)
@@ -75,7 +75,7 @@ def find_days(when: str, quoted: Sequence[Quoted], zone: tzinfo) -> Days:
     for _, message in quoted:
         if message.time and (span := find_quote(when, message.text)):
             # The whole message is read, since its tense tells a past Friday from the next.
-            for period in find_periods(message.text, message.time.astimezone(zone)):
+            for period in find_periods(message.text, message.time.astimezone(zone), ahead=is_plan):
                 overlaps = period.span[0] < span[1] and span[0] < period.span[1]
                 if overlaps and period.start and not period.negated:
                     return Days(period.start, period.end)

@@ -133,7 +133,8 @@ class Claims:
         )
         if claim.requirement and memory.kind == "state" and memory.world == "real":
             memory = replace(memory, section="requirement", subject=USER)
-        start, end = find_days(claim.when, quotes.found, self._zone)
+        is_plan = memory.kind == "state" and memory.category == "goal" and not (claim.past or claim.op in _PHASES)
+        start, end = find_days(claim.when, quotes.found, self._zone, is_plan=is_plan)
         today = learned.date() if learned else None
         if memory.kind == "event":
             return replace(memory, start=start, end=end)
