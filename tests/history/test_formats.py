@@ -203,6 +203,7 @@ def test_openai_request_logs_repeat_nothing_and_a_bad_line_fails_alone(engine, t
     [
         (b"", "no chat to import"),
         (b'{"settings": true}', "no chat to import"),
+        (b'{"speaker": "Lin", "text": "hello"}', "line 1: the message has no role"),
         (b"Lin: hello\nMira: hi\n", "line 1: not valid JSON"),
         ('{"role": "user", "text": "你好"}'.encode("gbk"), "Save the file as UTF-8"),
         (b"PK\x03\x04 cut short", "unfinished ZIP"),

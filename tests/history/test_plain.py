@@ -173,7 +173,19 @@ def test_spellings_of_a_time(written, meant):
 
 @pytest.mark.parametrize(
     "written",
-    ["June 5", "14:56", "2024年6月5日 晚上12点", "2024-06", "05/06/07", "2024-13-05", "2024-06-05 14:56 CST", 7, True],
+    [
+        "June 5",
+        "14:56",
+        "2024年6月5日 晚上12点",
+        "2024-06",
+        "05/06/07",
+        "04/03/2026 21:16",
+        "04.03.2026 21:16",
+        "2024-13-05",
+        "2024-06-05 14:56 CST",
+        7,
+        True,
+    ],
 )
 def test_a_time_that_would_need_a_guess_is_refused(written):
     with pytest.raises(Unreadable):

@@ -53,7 +53,7 @@ class Cards:
         finder = _Finder(self.heard, self._zone)
         users = {slot_of(memory) for memory in ledger.all() if memory.by_user and memory.is_current} - {None}
         claims = []
-        for card in (card for card in new.values() if card.memory.is_claim):
+        for card in (card for card in new.values() if card.memory.is_claim and card.memory.text.strip()):
             sources = [(citation, finder.find(citation, card.memory)) for citation in card.citations]
             if any(heard and heard.stored is None for _, heard in sources):
                 forgotten.add(card.memory.id)

@@ -1,5 +1,6 @@
 """What every reader produces, whatever the format."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
@@ -137,6 +138,12 @@ def text_of(value: object, name: str) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
     raise Unreadable(f"{name} should be text, and is {shown(value)}")
+
+
+def keyword(value: object, name: str) -> str:
+    """A word out of a fixed set, however it was typed."""
+    word = text_of(value, name)
+    return (word if word.isascii() else unicodedata.normalize("NFKC", word)).strip().lower().rstrip(".:。")
 
 
 def shown(value: object) -> str:

@@ -11,6 +11,7 @@ from suzu_engine.capture.importers.chats import (
     Options,
     Unreadable,
     dsh_turn,
+    keyword,
     shown,
     text_of,
 )
@@ -19,9 +20,11 @@ from suzu_engine.capture.importers.identity import card_id, fingerprint
 from suzu_engine.knowledge.memory import CATEGORIES, EntityType, Link, Memory, name_key, named_id
 from suzu_engine.knowledge.profile import Single, slot_for
 from suzu_engine.knowledge.profile_edits import PART_FIELDS
+from suzu_engine.store.messages import Role
 
 NAME = "companion-memory"
 
+_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 _FACETS: dict[str, EntityType] = {"people": "person", "places": "place", "objects": "object"}
 _CONTINUITY: dict[str, Single] = {"base_persona": "persona", "current_state": "situation"}
 
@@ -29,22 +32,25 @@ _CONTINUITY: dict[str, Single] = {"base_persona": "persona", "current_state": "s
 def add_row(chat: Chat, row: dict[str, Any], options: Options) -> None:
     """A line of `archive.jsonl`."""
     chat.session, chat.title = NAME, ""
-    if row.get("kind") != "turn":
+    kind, speaker = keyword(row.get("kind"), "kind"), keyword(row.get("speaker"), "speaker")
+    if kind in ("memory_card", "continuity_state"):
         chat.skipped["earlier versions of cards"] += 1
+    elif kind != "turn":
+        raise Unreadable(f"the kind {shown(kind)} is unknown. Upgrade Suzu")
     elif row.get("system_context") or row.get("surface_op") == "replace":
         chat.skipped[SYSTEM] += 1
-    elif row["speaker"] not in ("user", "assistant"):
-        raise Unreadable(f"the speaker {shown(row['speaker'])} is neither user nor assistant")
+    elif speaker not in _ROLES:
+        raise Unreadable(f"the speaker {shown(speaker)} is neither user nor assistant")
     else:
         chat.origin, seq, time = chat.id or NAME, _seq(row["seq"]), read_time(row.get("at"))
         # The plugin kept no message ids, and DSH may use a `seq` again after a crash.
         message_id = f"~{fingerprint(chat.origin, seq, time)}"
-        chat.add(dsh_turn(chat.origin, seq, row["speaker"], text_of(row.get("text"), "text"), time, message_id))
+        chat.add(dsh_turn(chat.origin, seq, _ROLES[speaker], text_of(row.get("text"), "text"), time, message_id))
 
 
 def _seq(written: Any) -> int:
-    if not 0 <= int(written) < 2**53:
-        raise Unreadable(f"the seq {shown(written)} is out of range")
+    if not (str(written).isdecimal() and int(written) < 2**53):
+        raise Unreadable(f"the seq {shown(written)} is not a place in a chat")
     return int(written)
 
 

@@ -25,7 +25,7 @@ _CHINESE = [
 ]
 # dateutil reads GMT+8 the POSIX way, as eight hours behind; people and browsers mean ahead.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)|(?<=\d) \([^()]*\)$", re.IGNORECASE)
-_YEAR_FIRST = re.compile(r"(?<![\d:+])\d{4}[-/. ]\d|^\d{8}")
+_YEAR_FIRST = re.compile(r"(?<![\d:+])\d{4}[-/.]\d\d?[-/.]\d|^\d{4} \d\d? \d|^\d{8}")
 _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _DAYS = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?(?:$|[T ])")
 

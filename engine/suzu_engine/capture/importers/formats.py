@@ -40,6 +40,9 @@ class Format(NamedTuple):
     """A record is one message, and not one conversation."""
 
 
+PLAIN = Format("plain", plain.add_message, by_line=True)
+
+
 def format_of(record: Any) -> Format | None:
     match record:
         case {"chat_messages": list()}:
@@ -66,7 +69,7 @@ def format_of(record: Any) -> Format | None:
         case dict() if tavern.is_line(record):
             return Format("sillytavern", tavern.add_line, by_line=True)
         case dict() if plain.is_message(record):
-            return Format("plain", plain.add_message, by_line=True)
+            return PLAIN
     return None
 
 

@@ -12,6 +12,7 @@ from suzu_engine.capture.importers.chats import (
     Place,
     Turn,
     Unreadable,
+    keyword,
     shown,
     text_of,
 )
@@ -50,7 +51,7 @@ def thread_of(fields: dict[str, Any]) -> str:
 
 
 def add_message(chat: Chat, fields: dict[str, Any], options: Options) -> None:
-    written = text_of(fields.get("role"), "role").strip().lower()
+    written = keyword(fields.get("role"), "role")
     if written in _NOT_SPEECH:
         chat.skipped[_NOT_SPEECH[written]] += 1
         return

@@ -17,6 +17,7 @@ from suzu_engine.capture.importers.chats import (
     Turn,
     Unreadable,
     dsh_turn,
+    keyword,
     text_of,
     turn_id,
 )
@@ -120,7 +121,7 @@ def _replayed(document: dict[str, Any], kind: str, data: dict[str, Any]) -> dict
 
 
 def _describe(chat: Chat, session: str, document: dict[str, Any], policy: dict[str, Any] | None) -> None:
-    if document.get("version", 1) > _NEWEST_VERSION:
+    if int(document.get("version", 1)) > _NEWEST_VERSION:
         raise Unreadable(f"the profile has version {document['version']}, and Suzu reads 1 to 5. Upgrade Suzu")
     chat.session = chat.origin = session
     chat.title = f"Profile of {session}"
@@ -199,5 +200,5 @@ class _Profile:
         seqs = (item or {}).get("evidenceSeqs") or ()
         citations = tuple(Citation(turn_id(origin, int(seq)), doubtful=True) for seq in seqs)
         if vouched is None:
-            vouched = item is None or item.get("source", "extracted" if citations else "user") == "user"
+            vouched = item is None or keyword(item.get("source", "" if citations else "user"), "source") == "user"
         self._chat.cards.append(Card(memory, citations, vouched))

@@ -12,7 +12,7 @@ from typing import IO
 from suzu_engine.capture.importers import session_memory, suzu_memory
 from suzu_engine.capture.importers.chats import Chat, Options, Unreadable
 from suzu_engine.capture.importers.files import File, open_files
-from suzu_engine.capture.importers.formats import WRONG_SHAPE, detect, explain, read_conversations, read_lines
+from suzu_engine.capture.importers.formats import PLAIN, WRONG_SHAPE, detect, explain, read_conversations, read_lines
 from suzu_engine.capture.importers.records import read_records
 from suzu_engine.store.store import Progress
 
@@ -93,8 +93,12 @@ class _Reader:
                 raise
             found, records = None, iter(())
         if found is None:
-            if expected and (bad := next((record for record in records if record.problem), None)):
+            seen = list(records)
+            if file.path == self._source and any(_has_words(record.value) for record in seen):
+                found, records = PLAIN, iter(seen)  # Its reader says what the first line lacks.
+            elif expected and (bad := next((record for record in seen if record.problem), None)):
                 raise Unreadable(f"line {bad.line}: {bad.problem}, or choose a chat in JSON or JSON Lines")
+        if found is None:
             yield _skipped(file, OTHER_FILES)
         elif found.by_line:
             for chat in read_lines(file.name, records, found, self._options):
@@ -102,6 +106,10 @@ class _Reader:
                 yield chat
         else:
             yield from read_conversations(file.name, records, found, self._options)
+
+
+def _has_words(value: object) -> bool:
+    return isinstance(value, dict) and not {"role", "text", "content"}.isdisjoint(value)
 
 
 def _skipped(file: File, reason: str) -> Chat:

@@ -69,7 +69,11 @@ class Writer:
     def add(self, chat: Chat, *, last: bool) -> list[str | None]:
         """Take a piece of a chat, and give the archive id of each of its turns; None for an erased one."""
         cursor = self._cursors.pop(chat.key, None) or _Cursor(Namer(chat), bool(chat.origin))
-        ids = [self._add(turn, cursor) for turn in chat.turns]
+        keys = list(map(cursor.namer.name, chat.turns))
+        archived = self._archived(keys)
+        ids = [self._add(key, turn, archived.get(key), cursor) for key, turn in zip(keys, chat.turns, strict=True)]
+        if len(self._batch) >= _BATCH_MESSAGES or self._characters >= _BATCH_CHARACTERS:
+            self.flush()
         if not last:
             self._cursors[chat.key] = cursor
         return ids
@@ -80,13 +84,12 @@ class Writer:
         self.outcome.known += len(self._batch) - added
         self._batch, self._characters = {}, 0
 
-    def _add(self, turn: Turn, cursor: _Cursor) -> str | None:
-        key = cursor.namer.name(turn)
-        stored = self._stored(key)
+    def _add(self, key: str, turn: Turn, archived: Message | None, cursor: _Cursor) -> str | None:
+        stored = archived or self._batch.get(key)
         if stored and not (stored.erased or cursor.trusted) and _differ(stored.text, turn.text):
             # An id taken on trust belongs to other words, so these get their own.
             key = labelled(key.partition("~")[0], fingerprint(key, turn.text))
-            stored = self._stored(key)
+            stored = self._archived([key]).get(key) or self._batch.get(key)
         if stored and stored.erased:
             self.outcome.erased += 1
             return None
@@ -108,8 +111,6 @@ class Writer:
             self._put(key, turn, cursor)
             if turn.place and turn.place.hidden:
                 self.hidden.append(key)
-            if len(self._batch) >= _BATCH_MESSAGES or self._characters >= _BATCH_CHARACTERS:
-                self.flush()
         return key
 
     def _put(self, key: str, turn: Turn, cursor: _Cursor) -> None:
@@ -121,15 +122,13 @@ class Writer:
             message and message.thread and self._ends.get(digest(self._session, message.thread)) == message.order
         )
 
-    def _stored(self, key: str) -> Message | None:
-        if key in self._batch:
-            return self._batch[key]
-        position = self._archive.find(self._session, key)
-        if position is not None and (message := self._archive.get(position)):
-            return message
-        # A message that a damaged line lost is not known by its id any more, so an import brings it back.
-        erased = position is not None or (self._forgotten and message_mark(self._session, key) in self._forgotten)
-        return Message(session=self._session, id=key, erased=True) if erased else None
+    def _archived(self, keys: list[str]) -> dict[str, Message]:
+        """What the archive has under these ids, with a tombstone for each that was erased."""
+        found = {key: position for key in keys if (position := self._archive.find(self._session, key)) is not None}
+        forgotten = (key for key in keys if self._forgotten and message_mark(self._session, key) in self._forgotten)
+        erased = Message(session=self._session, id="", erased=True)
+        present = {message.id: message for message in self._archive.read(found.values())} if found else {}
+        return dict.fromkeys((*found, *forgotten), erased) | present
 
     def _message(self, key: str, turn: Turn, previous: Message | None) -> Message:
         """A message continues its predecessor's thread. If that has gone on another way, it starts a branch."""
