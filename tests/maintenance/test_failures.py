@@ -101,6 +101,14 @@ def test_a_failing_batch_can_be_skipped_and_the_rest_goes_on(engine):
     assert engine.maintenance.skip("s") == 2
     engine.maintenance.run("s")
     assert numbered(model.sent[-1]) == ["c", "d"]
+    engine.memories.undo("s")
+    assert engine.maintenance.retry("s", [0, 1]).messages == 2 and not engine.memories.set_aside("s")
+
+
+def test_a_damaged_state_file_does_not_stop_maintenance(engine, due):
+    (path,) = (engine.store.folder.state / "maintenance").glob("*.json")
+    path.write_bytes(b"{")
+    assert maintain(engine, []).messages == 2
 
 
 @pytest.mark.parametrize(("kind", "status", "words"), [("balance", 402, "balance is empty"), ("key", 401, "API key")])

@@ -86,8 +86,8 @@ class Maintenance(Part):
         With no model here it has the running DSH do the work, and follows it. If it fails, finished batches are kept.
         """
         self._store.folder.require_writable()
-        file = StateFile(self._store, session)
-        if not len(self._backlog(session)) and not file.read().retries:
+        file, backlog = StateFile(self._store, session), self._backlog(session)
+        if backlog.end == backlog.start and not file.read().retries:
             file.update(outcome=Outcome(), handed_over=False)
             return Outcome()
         if not self._store.settings().auto_extract:
@@ -124,7 +124,7 @@ class Maintenance(Part):
     def skip(self, session: str, positions: Iterable[int] | None = None) -> int:
         """Give up on the batch that fails, or on these set-aside messages, and say how many messages that is.
 
-        They stay searchable.
+        They stay searchable, and `undo` sets them aside, to be retried.
         """
         editor = Editor(ledger_of(self._library(session)), session, "user", self._store.clock())
         if positions is not None:
@@ -134,7 +134,8 @@ class Maintenance(Part):
             raise SuzuError("No batch of this session has failed, so there is nothing to skip.")
         narrowing = file.read().narrowing_of(backlog)
         count = backlog.cut(most=narrowing.most if narrowing else None)
-        editor.commit("skip", f"{count} messages that the model could not process", mark=backlog.mark(count))
+        settled = tuple(backlog.positions[:count].tolist())
+        editor.commit("skip", "The model could not process them.", mark=backlog.mark(count), settled=settled)
         file.update(failure=None, setbacks=0, rests_until=None)
         return count
 

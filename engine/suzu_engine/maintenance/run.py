@@ -90,7 +90,7 @@ class Run:
         self._state.update(job=self._job, retries=tuple(retries))
         self._report()
         if retries:
-            return Piece(library, retries[:1], None, Narrowing(0, 1, bare=True))
+            return Piece(library, retries[:1], None, Narrowing(0, 1, bare=ledger.set_aside[retries[0]] == REFUSED))
         if not len(backlog):
             if backlog.end > backlog.start:
                 self._commit(library, "skip", "The messages are hidden.", mark=backlog.mark(0))
@@ -172,7 +172,7 @@ class Run:
         count, until = len(piece.positions), piece.positions[-1] + 1
         if count > 1:
             self._state.update(narrowing=Narrowing(until, math.ceil(count / 2)))
-        elif may_be_known and not (piece.narrowing and piece.narrowing.bare):
+        elif may_be_known and piece.mark and not (piece.narrowing and piece.narrowing.bare):
             self._state.update(narrowing=Narrowing(until, 1, bare=True))
         else:
             self._commit(piece.library, "set_aside", reason, mark=piece.mark, set_aside=(Remark(until - 1, reason),))

@@ -1,18 +1,21 @@
 """What maintenance remembers between runs and shares between processes. It holds no text of the user's."""
 
 from datetime import datetime
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from suzu_engine.errors import Conflict
+from suzu_engine.errors import Conflict, Damaged
 from suzu_engine.maintenance.batches import Backlog
 from suzu_engine.maintenance.reports import Failure, Job, Outcome
 from suzu_engine.store.files import read_document, write_document
 from suzu_engine.store.folder import key_of
 from suzu_engine.store.settings import Settings
 from suzu_engine.store.store import Store
+
+T = TypeVar("T")
 
 MOST_ATTEMPTS = 6
 
@@ -68,6 +71,14 @@ def model_key(settings: Settings) -> str:
     return key_of(repr([getattr(settings, name) for name in names]))[:12]
 
 
+def _read(path: Path, shape: type[T]) -> T | None:
+    """Progress is in the ledger and spend in its own log, so a damaged file here loses nothing worth stopping for."""
+    try:
+        return read_document(path, shape)
+    except Damaged:
+        return None
+
+
 class StateFile:
     def __init__(self, store: Store, session: str) -> None:
         self._store = store
@@ -78,7 +89,7 @@ class StateFile:
         """The name of the lock that a run holds."""
 
     def read(self) -> State:
-        return read_document(self._path, State) or State()
+        return _read(self._path, State) or State()
 
     def update(self, **fields: Any) -> State:
         self._folder.require_writable()
@@ -117,7 +128,7 @@ class StateFile:
         )
 
     def paused(self) -> Failure | None:
-        pause = read_document(self._pause, Pause)
+        pause = _read(self._pause, Pause)
         return pause.failure if pause and pause.model == model_key(self._store.settings()) else None
 
     def pause(self, failure: Failure) -> None:
