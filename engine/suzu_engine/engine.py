@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from suzu_engine.errors import SuzuError
+from suzu_engine.store.locations import locate
 from suzu_engine.store.store import Clock, Store, system_clock
 
 if TYPE_CHECKING:
@@ -38,6 +41,18 @@ class Engine:
         self.store = Store(Path(data).expanduser().absolute(), read_only=read_only, clock=clock)
         self.dsh_home = dsh_home
         """Where DSH keeps its session logs; None when there is no DSH."""
+
+    @classmethod
+    def open(cls, data: Path | None = None, profile: str | None = None, *, read_only: bool = False) -> Self:
+        """The engine that `--data`, `--profile` or neither names, with its patch row applied and its inbox drained."""
+        location = locate(data, profile)
+        engine = cls(location.data, dsh_home=location.dsh_home, read_only=read_only)
+        # Status, doctor and verify must still open a folder that is damaged or full; they name the cause.
+        with suppress(SuzuError, OSError):
+            if location.profile and not read_only:
+                engine.capture.adopt_row(location.profile)
+            engine.capture.drain()
+        return engine
 
     @cached_property
     def config(self) -> Config:

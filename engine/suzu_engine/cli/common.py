@@ -31,12 +31,10 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for conf
 def open_engine() -> Engine:
     """The engine that the global options name, closed when the command ends."""
     from suzu_engine.engine import Engine
-    from suzu_engine.store.locations import locate
 
     context = click.get_current_context()
     options: Options = context.find_root().obj
-    location = locate(options.data, options.profile)
-    return context.with_resource(Engine(location.data, dsh_home=location.dsh_home))
+    return context.with_resource(Engine.open(options.data, options.profile))
 
 
 def show(text: str) -> None:

@@ -1,0 +1,3 @@
+- insert:
+    - id: suzu-memory
+      name: dsh-suzu-shim
