@@ -1,22 +1,13 @@
 """The real `suzu-tui` on a pseudo-terminal of 200x50, with 200 sessions: from a key's bytes to the screen's."""
 
-import fcntl
-import os
-import pty
-import select
 import statistics
-import struct
-import termios
 import time
-from contextlib import contextmanager
 from datetime import datetime, timedelta
 from itertools import cycle, islice
-from pathlib import Path
-
-import psutil
 
 from benchmarks import corpus
-from benchmarks.harness import SESSION, SUZU, Result, p95
+from benchmarks.harness import SESSION, Result, p95
+from benchmarks.terminal import terminal
 from suzu_engine.engine import Engine
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.messages import Message
@@ -34,67 +25,6 @@ KEYS = {
     "Settings": ("7", [DOWN, DOWN, DOWN, UP, UP]),
 }
 IDLE_SECONDS = 11
-
-
-class Terminal:
-    def __init__(self, process, descriptor):
-        self.process, self.descriptor = process, descriptor
-
-    def read(self, seconds):
-        return os.read(self.descriptor, 1 << 20) if select.select([self.descriptor], [], [], seconds)[0] else b""
-
-    def until(self, text, start):
-        """Milliseconds from `start` until the text has been drawn."""
-        seen = b""
-        while text.encode() not in seen:
-            chunk = self.read(120)
-            if not chunk:
-                raise TimeoutError(f"The workbench never showed {text!r}.")
-            seen = seen[-200:] + chunk
-        return 1000 * (time.perf_counter() - start)
-
-    def send(self, keys):
-        start = time.perf_counter()
-        os.write(self.descriptor, keys.encode())
-        return start
-
-    def repaint(self, keys):
-        """Milliseconds until the whole of the next frame has arrived; None if the key changed nothing."""
-        start = self.send(keys)
-        end = self.drawn(0.002) if self.read(3) else None
-        self.drawn(0.05)
-        return end and 1000 * (end - start)
-
-    def drawn(self, quiet):
-        """When the last byte came, once none has for `quiet` seconds."""
-        last = time.perf_counter()
-        while self.read(quiet):
-            last = time.perf_counter()
-        return last
-
-    def rest(self):
-        """Wait until the workbench has nothing left to do. Returns when it last drew."""
-        last, used = time.perf_counter(), -1
-        while used != (used := sum(self.process.cpu_times()[:2])):
-            if self.read(0.15):
-                last, used = self.drawn(0.15), -1
-        return last
-
-
-@contextmanager
-def terminal(data):
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
-    environment = {**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor", "COLUMNS": "200", "LINES": "50"}
-    command = [Path(SUZU).with_name("suzu-tui"), "--data", data, "--lang", "en"]
-    process = psutil.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
-    try:
-        yield Terminal(process, ours)
-    finally:
-        process.kill()
-        process.wait()
-        os.close(ours)
-        os.close(theirs)
 
 
 def add_sessions(data):
@@ -124,13 +54,13 @@ def measure(bench):
     starts = []
     for _ in range(3):
         start = time.perf_counter()
-        with terminal(data) as screen:
+        with terminal("--data", data, "--lang", "en") as screen:
             starts.append((screen.until("Overview", start), screen.until("Backlog", start)))
     yield Result("first frame", "workbench", statistics.median(first for first, _ in starts))
     yield Result("usable, with the Overview loaded", "workbench", statistics.median(usable for _, usable in starts))
 
-    with terminal(data) as screen:
-        screen.until("Backlog", 0)
+    with terminal("--data", data, "--lang", "en") as screen:
+        screen.until("Backlog")
         screen.rest()
         for name, (digit, keys) in KEYS.items():
             if name != "Overview":

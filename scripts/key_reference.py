@@ -21,7 +21,8 @@ INTRODUCTION = """\
 <!-- Made by `python -m scripts.key_reference`. -->
 
 In the workbench, `?` lists the keys of the pane in focus, and `:` runs any command by name, with or without a key.
-`Tab` and `Shift+Tab` move between panes. The full-width `？` `：` `、` `【` `】` `《` `》` act as `?` `:` `/` `[` `]` `<` `>`.
+`Tab` and `Shift+Tab` move between panes.
+The full-width `？` `：` `、` `【` `】` `《` `》` act as `?` `:` `/` `[` `]` `<` `>`.
 
 To change a key, press `K` in Settings, or give the action's id and its keys:
 

@@ -25,7 +25,7 @@ def brief_time(time: datetime | None, now: datetime) -> str:
     local = time.astimezone(now.tzinfo)
     if local.date() == now.date():
         return f"{local:%H:%M}"
-    return f"{local:%m-%d}" if local.year == now.year else f"{local:%Y-%m-%d}"
+    return f"{local:%m-%d}" if 0 <= (now - local).days < 300 else f"{local:%Y-%m}"
 
 
 def brief_count(count: float) -> str:

@@ -1,6 +1,7 @@
 """The ASCII option. Widgets draw with any glyph; this filter swaps each for one ASCII character on its way out."""
 
 import unicodedata
+from functools import cached_property
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -43,11 +44,11 @@ def _by_name(glyph: str) -> str:
 
 
 class AsciiFilter(LineFilter):
-    def __init__(self) -> None:
-        super().__init__()
+    @cached_property
+    def _table(self) -> dict[int, str]:
         symbols = (chr(code) for code in range(0x2190, 0x2C00))
-        self._table = {ord(glyph): _by_name(glyph) for glyph in symbols if cell_len(glyph) == 1}
-        self._table |= {ord(glyph): plain for plain, glyphs in _CHOSEN.items() for glyph in glyphs}
+        table = {ord(glyph): _by_name(glyph) for glyph in symbols if cell_len(glyph) == 1}
+        return table | {ord(glyph): plain for plain, glyphs in _CHOSEN.items() for glyph in glyphs}
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [Segment(text.translate(self._table), style, control) for text, style, control in segments]

@@ -9,6 +9,7 @@ STRINGS: Strings = {
     "scroll_down": ("Scroll the preview down", "向下滚动预览"),
     "scroll_up": ("Scroll the preview up", "向上滚动预览"),
     "copy": ("Copy", "复制"),
+    "submit": ("OK", "确定"),
     "save": ("Save", "保存"),
     "discard": ("Discard", "放弃修改"),
     "discard_note": ("What you wrote has not been saved.", "你写的内容还没有保存。"),

@@ -38,7 +38,7 @@ class Form(Dialog[Any]):
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("dialog.save", "ctrl+s", "accept", show=True),
+        bind("dialog.submit", "ctrl+s", "accept", show=True),
         bind("dialog.next_field", "down", "app.focus_next"),
         bind("dialog.previous_field", "up", "app.focus_previous"),
     ]

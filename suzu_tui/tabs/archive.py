@@ -21,6 +21,7 @@ from suzu_engine.store.messages import Message, position_of
 from suzu_tui import formats
 from suzu_tui.keys import bind
 from suzu_tui.locales import t
+from suzu_tui.memory_text import mark
 from suzu_tui.screens.dialogs import Reader
 from suzu_tui.screens.form import Entry, Form
 from suzu_tui.tabs.base import Tab
@@ -193,7 +194,7 @@ class ArchiveTab(Tab[Transcript]):
     def _cursor_moved(self) -> None:
         index, count = self.rows.index, len(self._positions)
         self._at = int(self._positions[index]) if index < count - 1 else None
-        self.cited.set_items(self.current.cited_by if self.current else [])
+        self.cited.set_items(sorted(self.current.cited_by if self.current else [], key=lambda each: not each.is_claim))
         self.rows.border_subtitle = Content(f"{index + 1:,} / {count:,}") if count else None
         # Read ahead, so that holding a key down never meets a gap.
         if any(position not in self._said for position in _near(self._positions, index, _REACH // 2)):
@@ -286,8 +287,8 @@ class ArchiveTab(Tab[Transcript]):
 
     def _draw_memory(self, memory: Memory, width: int) -> list[Content]:
         waiting = Content.styled(f" ({t('archive.in_review')})" if memory.status == "review" else "", "$warning")
-        lines = wrap(safe(memory.text or memory.title, line=True) + waiting, width - 2)
-        return [Content.styled("  " if number else "◆ ", "$secondary") + line for number, line in enumerate(lines)]
+        lines = wrap(safe(memory.text if memory.is_claim else memory.label, line=True) + waiting, width - 2)
+        return [("  " if number else mark(memory) + " ") + line for number, line in enumerate(lines)]
 
 
 def _index_of(positions: NDArray[np.int32], position: int | None) -> int:

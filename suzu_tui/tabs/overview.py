@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -24,6 +25,7 @@ from suzu_tui import formats
 from suzu_tui.charts import meter
 from suzu_tui.keys import bind
 from suzu_tui.locales import has, t
+from suzu_tui.memory_text import mark, tags
 from suzu_tui.screens.dialogs import Reader
 from suzu_tui.screens.form import Entry, Form
 from suzu_tui.tabs.base import Tab
@@ -74,8 +76,8 @@ class OverviewTab(Tab[Standing]):
     def compose(self) -> ComposeResult:
         self._maintenance = TextPane(id="maintenance", classes="pane main")
         self._counts = TextPane(id="counts", classes="pane")
-        self._activity = DayChart(t("overview.activity"), t("overview.no_activity"), "$primary", id="activity")
-        self._spend = DayChart(t("overview.spend"), t("overview.no_spend"), "$secondary", id="spend")
+        self._activity = DayChart("overview.activity", "$primary")
+        self._spend = DayChart("overview.spend", "$secondary")
         self._latest: RowList[Memory] = RowList(
             self._draw_memory, key=lambda memory: memory.id, id="latest", classes="pane"
         )
@@ -88,14 +90,14 @@ class OverviewTab(Tab[Standing]):
 
     def load(self, session: str) -> Standing:
         engine = self.engine
-        memories = engine.memories.find(session)
+        newest = islice((memory for memory in engine.memories.find(session) if memory.is_claim), _LATEST)
         return Standing(
             engine.sessions.status(session),
             engine.capture.health(),
             engine.maintenance.status(session),
             engine.maintenance.spend(_DAYS),
-            engine.transcript.activity(session, _DAYS),
-            [memory for memory in memories if memory.is_claim][:_LATEST],
+            engine.transcript.activity(session, 364),
+            sorted(newest, key=lambda memory: memory.learned.timestamp() if memory.learned else 0, reverse=True),
             engine.vectors.status(session),
         )
 
@@ -317,9 +319,8 @@ class OverviewTab(Tab[Standing]):
 
     def _draw_memory(self, memory: Memory, width: int) -> Content:
         when = f"{memory.learned.astimezone(self.workbench.zone):%Y-%m-%d}" if memory.learned else " " * 10
-        return Content.assemble(
-            (when, "$muted"), "  ", safe(memory.text, "" if memory.is_current else "$muted strike", line=True)
-        )
+        line = Content.assemble((when, "$muted"), "  ", mark(memory), " ", safe(memory.text, line=True))
+        return spread(line, Content.styled(tags(memory) if width >= 100 else "", "$muted"), width)
 
 
 def _row(name: str, value: Content | str, style: str = "$muted") -> Block:

@@ -80,9 +80,14 @@ class KeyBar(Calls, Bar):
 
     def _update(self) -> None:
         parts: dict[str, Part] = {}
+        focused = self.screen.focused
         for key, (_, binding, enabled, _) in self.screen.active_bindings.items():
-            if binding.show and enabled and binding.id and binding.id not in parts and not key.startswith("<"):
-                text = Content.assemble((f" {key_name(key)} ", "bold $accent"), (f"{t(binding.id)} ", "$muted"))
+            name = key_name(key)
+            typed = len(name) == 1 and focused is not None and focused.check_consume_key(key, name)
+            if typed or key == "ctrl+c" or key.startswith("<"):
+                continue
+            if binding.show and enabled and binding.id and binding.id not in parts:
+                text = Content.assemble((f" {name} ", "bold $accent"), (f"{t(binding.id)} ", "$muted"))
                 parts[binding.id] = text, partial(self.app.simulate_key, key)
         right = [parts.pop(name) for name in self._RIGHT if name in parts]
         left = list(parts.values())

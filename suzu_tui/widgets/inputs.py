@@ -12,7 +12,7 @@ from suzu_tui.widgets.scroller import Scroller
 
 class LineInput(Input):
     def __init__(self, value: str = "", placeholder: str = "", *, secret: bool = False, id: str | None = None) -> None:
-        super().__init__(printable(value), placeholder, password=secret, id=id, compact=True, select_on_focus=False)
+        super().__init__(printable(value), placeholder, password=secret, id=id, select_on_focus=False)
         self.cursor_blink = False
 
     def replace(self, text: str, start: int, end: int) -> None:

@@ -189,7 +189,7 @@ class RowList(Scroller[T]):
         if index != self.index and not marked:
             return False, False, False
         line -= len(self._heading_lines(index, 0))
-        return index == self.index and line >= 0, self.has_focus, marked and line == 0
+        return index == self.index and line >= 0, self.has_focus or not self.can_focus, marked and line == 0
 
     def _decorate(self, place: Place, line: Content) -> Content:
         current, focused, marked = self._state(place)
