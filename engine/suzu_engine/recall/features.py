@@ -111,13 +111,17 @@ def time_features(question: Question, candidates: Candidates, relevance: NDArray
     return {"time.period": dated, "time.order": order * relevance}
 
 
-def meaning_features(nearness: Floats, candidates: Candidates) -> Features:
-    """`nearness` is in standard deviations above the library's mean, so it does not depend on the encoder's scale."""
+def meaning_features(nearness: Floats, candidates: Candidates, cover: float) -> Features:
+    """`nearness` is in standard deviations above the library's mean, so it does not depend on the encoder's scale.
+
+    `cover` is the largest share of the question's words that a passage holds. The less, the more meaning counts.
+    """
     columns = candidates.columns
     line = np.zeros((1, candidates.width), np.float32)
     line[0, columns] = nearness
     return {
         "meaning.turn": nearness,
+        "meaning.alone": nearness * (1 - cover),
         "context.meaning": _widened(_widened(line, 1), 1)[0, columns],
         "context.meaning_beside": (line[0, columns - 1] + line[0, columns + 1]) / 2,
         "context.meaning_sitting": np.maximum.reduceat(nearness, candidates.firsts)[candidates.groups],

@@ -30,7 +30,7 @@ _BATCH_MESSAGES = 10_000
 _BATCH_CHARACTERS = 2_000_000
 _NOVELTY_MESSAGES = 200
 _CHECKED_ON_OPENING = 200
-_DAMAGE = (ValueError, IndexError, OverflowError, FileNotFoundError)
+_DAMAGE = (ValueError, IndexError, FileNotFoundError)
 _CODE = np.dtype("<u4")
 _SHOULD, _MUST = tantivy.Occur.Should, tantivy.Occur.Must
 _SCHEMA = (
@@ -150,6 +150,8 @@ def is_damage(error: BaseException) -> bool:
 
 
 def _mapped(path: Path, kind: np.dtype[Any], count: int) -> NDArray[Any]:
+    if not 0 <= count * kind.itemsize <= (path.stat().st_size if count else 0):
+        raise ValueError("A file of the word index is too short.")
     return np.asarray(np.memmap(path, kind, "r", shape=count)) if count else np.zeros(0, kind)
 
 

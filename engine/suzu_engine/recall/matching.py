@@ -10,13 +10,14 @@ from suzu_engine.recall.index import Reader
 from suzu_engine.recall.traits import code
 from suzu_engine.text.bm25 import K1, PIECE_WEIGHT, B, idf
 from suzu_engine.text.related import related_words
-from suzu_engine.text.tokens import Word
+from suzu_engine.text.tokens import LIGHT, Word
 
 Floats = NDArray[np.float32]
 
 MOST_WORDS = 32
 """A longer query keeps its rarest words."""
 RELATED_WEIGHT = 0.5
+_UNKNOWN_PIECES = 2
 _MOST_TERMS = 255
 _SEED_TERMS = 16
 _SEED_POSTINGS = 20_000
@@ -36,7 +37,7 @@ class Matcher:
 
     def __init__(self, reader: Reader, words: Sequence[Word], related: Mapping[str, Sequence[Word]]) -> None:
         self._reader = reader
-        total = reader.count
+        self.total = total = reader.count
         holders = {term: reader.holders(term) for word in words for term in (*word.terms, *word.pieces)}
         rarity = {word: idf(min(holders[term] for term in word.terms), total) for word in words}
         # A pair of characters across a cut is a guess at a word, and only the archive can confirm it.
@@ -48,13 +49,18 @@ class Matcher:
         """What each word scores in a message of average length that has it once."""
         self.has_unknown_word = any(word.weight >= 1 and not all(map(holders.get, word.terms)) for word in self.words)
         """The question turns on a word that no message has."""
+        heavy = sum(word.weight * rarity[word] for word in self.words if word.weight > LIGHT)
+        self.subject_share = heavy / float(self.worth.sum()) if heavy else 1.0
+        """How much of the worth is in words that name the subject, and not in those that frame the question."""
         self.shares: list[tuple[int, int, str, float]] = []
         """(field of Matches, word, term, score)."""
         for row, word in enumerate(self.words):
             ceiling = rarity[word]
+            # Where no message has the word itself, its pieces are all there is to go by.
+            weights = word.weight, word.weight * (1 if all(map(holders.get, word.terms)) else _UNKNOWN_PIECES)
             for field, terms in enumerate((word.terms, word.pieces)):
                 self.shares += [
-                    (field, row, term, word.weight * min(idf(holders[term], total), ceiling) / len(terms))
+                    (field, row, term, weights[field] * min(idf(holders[term], total), ceiling) / len(terms))
                     for term in terms
                 ]
             for other in (*related.get(word.text, ()), *related_words(word)):

@@ -12,7 +12,7 @@ from suzu_engine.recall.memory_index import NAMED, Postings
 from suzu_engine.recall.question import Question, find_name
 from suzu_engine.recall.results import Reason
 from suzu_engine.text.bm25 import PIECE_WEIGHT, idf
-from suzu_engine.text.tokens import Word, fold, words
+from suzu_engine.text.tokens import LIGHT, Word, fold, words
 
 _CANDIDATES = 24
 _FOLLOWED = 3
@@ -39,7 +39,7 @@ def other_names(question: Question, ledger: Ledger, postings: Postings) -> dict[
     """For each word that names a known entity, the words of that entity's other names."""
     names: dict[str, list[Word]] = {}
     folded = question.folded
-    asked = [word for word in question.words if word.text and word.weight > 0.5][:12] if postings.ids else []
+    asked = [word for word in question.words if word.text and word.weight > LIGHT][:12] if postings.ids else []
     for word, slots in zip(asked, postings.slots([NAMED + word.terms[0] for word in asked]), strict=True):
         for slot in slots[-_LINKS_EACH:].tolist():
             entity = ledger.memories.get(postings.ids[slot])

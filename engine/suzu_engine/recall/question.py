@@ -14,11 +14,13 @@ from suzu_engine.store.library import Library
 from suzu_engine.store.messages import Role
 from suzu_engine.store.settings import Settings
 from suzu_engine.text.times import Period, find_periods, without_periods
-from suzu_engine.text.tokens import UNSPACED, Word, fold, is_chinese, words
+from suzu_engine.text.tokens import LIGHT, UNSPACED, Word, fold, is_chinese, words
 
 MAX_QUERY_CHARACTERS = 2000
 _MOST_SPEAKERS = 100
 _DATE_WORD_WEIGHT = 0.4
+_GUESS_WEIGHT = 0.3
+_ROLE_WORDS = ("user", "assistant", "用户", "助手")
 
 # "Do you remember" says nothing about who said the thing that is looked for.
 _OPENING = re.compile(
@@ -102,16 +104,19 @@ def read_question(text: str, now: datetime, speakers: Mapping[int, str], setting
 
     named = _named(plain, speakers)
     role = _role(plain, settings)
-    mentions = [*(name for _, name in named), "user", "assistant", "用户", "助手"]
+    mentions = [name for _, name in named] + list(_ROLE_WORDS)
     if role:
         mentions.append(_folded_name(settings.user_name if role == "user" else settings.memory_owner))
-    subject = _without(words(rest), mentions, plain)
+    asked = words(rest)
+    subject = _without(asked, mentions, plain)
     browses = bool(periods or any(period.kind == "latest" for period in found)) and all(
-        w.weight <= 0.5 for w in subject
+        w.weight <= LIGHT for w in subject
     )
+    # "User" may be the subject too (the user table), which only the archive can confirm.
+    guesses = [word._replace(text="", weight=_GUESS_WEIGHT, pieces=()) for word in asked if word.text in _ROLE_WORDS]
     # A date's own words may stand in a message (中秋, 2027), and a query that is only a name means the name.
     dated = [word for period in periods for word in words(text[slice(*period.span)])]
-    subject = [] if browses else subject or words(text)
+    subject = [] if browses else subject + guesses if subject else words(text)
     subject += [word._replace(weight=_DATE_WORD_WEIGHT, pieces=()) for word in dated if word.text and not browses]
 
     kinds = {period.kind for period in found}

@@ -159,7 +159,7 @@ class Search:
         found = (*self._asked_for, *self.memories)
         cited = [evidence.position for one in found for evidence in one.memory.evidence[-_EVIDENCE_EACH:]]
         places = [
-            stage.around(rankings, timeline, seeds),
+            stage.around(rankings, timeline, 2 * seeds if similarity else seeds),
             timeline.places[[position for position in cited if position < len(timeline.places)]],
             (timeline.places[self._anchors][:, None] + _AROUND_ANCHOR).ravel(),
         ]
@@ -173,7 +173,7 @@ class Search:
         relevance = features["context.behind"]
         if self._similarity:
             nearness = self._standard(self._similarity.of(candidates.positions))
-            features |= feature.meaning_features(nearness, candidates)
+            features |= feature.meaning_features(nearness, candidates, float(features["context.cover"].max()))
         features |= feature.message_features(question, candidates)
         if question.periods or question.order or question.browses:
             features |= feature.time_features(question, candidates, relevance)

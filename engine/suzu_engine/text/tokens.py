@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from operator import add
 from typing import NamedTuple
@@ -14,6 +14,9 @@ from suzu_engine.text.word_lists import BASE_FORMS, LIGHT_WORDS, STOP_CHARACTERS
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U000323af"
 """Scripts that are matched by characters and pairs of them: kana, Han and Hangul."""
 
+LIGHT = 0.5
+"""The weight of a word that frames a question more than it names its subject."""
+
 _LETTERS = rf"[^\W_{UNSPACED}]+"
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|({_LETTERS}(?:[-_./\\:@'’]{{1,3}}{_LETTERS})*(?:\+\+|#)?)")
 _HAN = re.compile("[\u3400-\u9fff]+")
@@ -22,9 +25,8 @@ _CLITIC = re.compile(r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))$", re.IGNORECASE)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _LONGEST_TERM = 120
 _PREFIX = 4
-_LIGHT = 0.5
 # By the first letter of jieba's part of speech. Nouns, names and unknown words count in full.
-_WEIGHTS = {"v": 0.8, "a": 0.8, "m": _LIGHT, "q": _LIGHT, "f": _LIGHT, "d": _LIGHT, "t": _LIGHT, "r": 0.3, "c": 0.3}
+_WEIGHTS = {"v": 0.8, "a": 0.8, "m": LIGHT, "q": LIGHT, "f": LIGHT, "d": LIGHT, "t": LIGHT, "r": 0.3, "c": 0.3}
 
 
 class Word(NamedTuple):
@@ -94,19 +96,29 @@ def _simplifier() -> Callable[[str], str]:
 
 
 def _cut(run: str) -> list[Word]:
-    import rjieba
-
     found = []
     before = ""
-    for word, tag in rjieba.tag(run):
+    for word, tag in _tagged(run):
         if word in STOP_WORDS or word in STOP_CHARACTERS:
             before = ""
             continue
         if before:  # The dictionary splits names and new words, so the pair across a cut may be the real word.
-            found.append(Word("", (before[-1] + word[0],), (), _LIGHT))
-        found.append(_unspaced_word(word, _LIGHT if word in LIGHT_WORDS else _WEIGHTS.get(tag[:1], 1.0)))
+            found.append(Word("", (before[-1] + word[0],), (), LIGHT))
+        found.append(_unspaced_word(word, LIGHT if word in LIGHT_WORDS else _WEIGHTS.get(tag[:1], 1.0)))
         before = word
     return found
+
+
+def _tagged(run: str) -> Iterator[tuple[str, str]]:
+    """jieba's words with their parts of speech. A compound such as 数据类型 gives the two words that it is made of."""
+    import rjieba
+
+    for word, tag in rjieba.tag(run):
+        halves = [word[:2], word[2:]]
+        if len(word) == 4 and set(halves) <= set(rjieba.cut_for_search(word)) and word not in STOP_WORDS:
+            yield from ((half, tag) for half in halves)
+        else:
+            yield word, tag
 
 
 def _unspaced_word(word: str, weight: float) -> Word:
@@ -141,7 +153,7 @@ def _plain_word(word: str) -> Word | None:
         return None
     stem = _stem(word)
     pieces = (stem[:_PREFIX] + "*",) if len(stem) >= _PREFIX and stem.isalpha() else ()
-    return Word(word, (stem,), pieces, _LIGHT if word in LIGHT_WORDS or stem in LIGHT_WORDS else 1.0)
+    return Word(word, (stem,), pieces, LIGHT if word in LIGHT_WORDS or stem in LIGHT_WORDS else 1.0)
 
 
 def _stem(word: str) -> str:
