@@ -8,13 +8,13 @@ was acknowledged must be there exactly once, nothing erased may be anywhere, and
 
 import argparse
 import json
+import multiprocessing
 import os
 import random
 import secrets
 import signal
 import tempfile
 import time
-import traceback
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -29,7 +29,11 @@ from tests.maintenance.scripted import Scripted, claim, numbered
 
 WRITERS = 4
 KILLS_PER_FOLDER = 50
+PARTS = ("capture", "custody", "maintenance", "memories", "recall", "sessions", "vectors")
 SESSIONS = ("one", "two")
+# Writers start at once from a process that has the imports and no locks. A plain fork would inherit the checker's.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(["benchmarks.kill_run", "filelock", *(f"suzu_engine.facade.{part}" for part in PARTS)])
 WEIGHTS = {"capture": 10, "remember": 4, "maintain": 3, "search": 2, "erase": 2, "backup": 0.3}
 
 
@@ -37,14 +41,14 @@ class Diary:
     """What the writers began and finished, kept outside the data folder. One short write is never torn by a kill."""
 
     def __init__(self, path):
-        self._path = path
+        self.path = path
         self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 
     def note(self, *entry):
         os.write(self._descriptor, json.dumps([os.getpid(), *entry]).encode() + b"\n")
 
     def entries(self):
-        return [json.loads(line) for line in self._path.read_bytes().split(b"\n")[:-1]]
+        return [json.loads(line) for line in self.path.read_bytes().split(b"\n")[:-1]]
 
     def tokens(self, what):
         return {entry[2] for entry in self.entries() if entry[1] == what}
@@ -54,8 +58,8 @@ def one_claim_each(request):
     return [claim(f"Said {text}", text, number) for number, text in enumerate(numbered(request), 1)]
 
 
-def write(data, diary, rng):
-    engine, mine = Engine(data), []
+def write(data, diary_path, seed):
+    engine, diary, rng, mine = Engine(data), Diary(diary_path), random.Random(seed), []
     Scripted(engine, one_claim_each)
     while True:
         (job,), session = rng.choices(list(WEIGHTS), WEIGHTS.values()), rng.choice(SESSIONS)
@@ -84,14 +88,16 @@ def write(data, diary, rng):
                 diary.note("erased", token)
 
 
-def start(data, diary, seed):
-    if pid := os.fork():
-        return pid
-    try:
-        write(data, diary, random.Random(seed))
-    finally:
-        traceback.print_exc()
-        os._exit(1)
+def start(data, diary, rng):
+    writer = PROCESSES.Process(target=write, args=(data, diary.path, rng.random()))
+    writer.start()
+    return writer
+
+
+def kill(writer):
+    writer.kill()
+    writer.join()
+    assert writer.exitcode == -signal.SIGKILL, "a writer failed by itself"
 
 
 def check(data, diary):
@@ -129,24 +135,20 @@ def run_folder(kills, rng, tally):
             engine.config.set({"embedding.localModel": "off", "dailyTokenLimit": 0})
             for session in SESSIONS:
                 engine.sessions.enable(session)
-                engine.recall.search(session, "said")  # The writers inherit the imports.
-            engine.maintenance.status(SESSIONS[0])
-        check(data, diary)
-        writers = [start(data, diary, rng.random()) for _ in range(WRITERS)]
+        writers = [start(data, diary, rng) for _ in range(WRITERS)]
         try:
             for _ in range(kills):
                 time.sleep(rng.uniform(0, 0.1))
                 victim = writers.pop(rng.randrange(WRITERS))
-                os.kill(victim, signal.SIGKILL)
-                assert os.WIFSIGNALED(os.waitpid(victim, 0)[1]), "a writer failed by itself"
-                jobs = [entry[2] for entry in diary.entries() if entry[:2] == [victim, "began"]]
+                kill(victim)
+                jobs = [entry[2] for entry in diary.entries() if entry[:2] == [victim.pid, "began"]]
                 tally[f"kills during {jobs[-1] if jobs else 'start-up'}"] += 1
                 check(data, diary)
-                writers.append(start(data, diary, rng.random()))
+                writers.append(start(data, diary, rng))
         finally:
             for writer in writers:
-                os.kill(writer, signal.SIGKILL)
-                os.waitpid(writer, 0)
+                writer.kill()
+                writer.join()
         check(data, diary)
         tally.update({what: len(diary.tokens(what)) for what in ("captured", "remembered", "erased")})
 

@@ -21,6 +21,8 @@ from suzu_engine.store.messages import Message
 from tests.custody.kit import CHAT, SECRET, maintained, stored, texts, traces
 from tests.support import START, chat, suzu
 
+FAR_CHANGE = b'{"number":2000000,"time":"2026-01-01T00:00:00Z","actor":"user","action":"edit","session":"s"}'
+
 
 def made(path, files):
     """A backup whose checksums are right, whatever it holds."""
@@ -148,6 +150,8 @@ def test_a_backup_cannot_choose_where_keys_and_chats_are_sent(engine, tmp_path):
         ({"config.json": b'{"version": 2}'}, "Upgrade"),
         ({f"libraries/{key_of('s')}/ledger.jsonl": b'{"version":2}\n'}, "Upgrade"),
         ({f"libraries/{key_of('s')}/messages.jsonl": b"x" * (9 << 20)}, "times its size"),
+        ({f"libraries/{key_of('s')}/ledger.jsonl": b"\n" * (1 << 20)}, "bad lines"),
+        ({f"libraries/{key_of('s')}/ledger.jsonl": FAR_CHANGE}, "lacks more than"),
     ],
 )
 def test_a_bad_backup_is_refused_and_nothing_changes(engine, tmp_path, monkeypatch, files, cause):

@@ -1,5 +1,7 @@
+import errno
 import json
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -38,17 +40,19 @@ def test_no_byte_of_a_forgotten_word_stays_nor_of_what_rested_on_it(engine, data
     assert engine.custody.verify().ok
 
 
-def test_the_preview_shows_a_memorys_source_words_and_changes_nothing(engine, data):
+def test_the_preview_shows_a_memorys_source_words_and_their_echo_and_changes_nothing(engine, data):
     maintained(engine)
     target = Target(refs=(stored(engine)["The locker word is plumquartz"].id,))
     before = traces(data, SECRET)
     preview = engine.custody.preview("s", target)
-    assert [message.text for message in preview.message_samples] == [CHAT[2]]
+    assert [message.text for message in preview.message_samples] == list(CHAT[2:])
     assert preview.memory_samples[0].text == "The locker word is plumquartz"
     assert SECRET not in " ".join(preview.describe())
     assert traces(data, SECRET) == before
     assert engine.custody.forget("s", target) == replace(preview, message_samples=[], memory_samples=[])
-    assert traces(data, "locker") == []
+    assert traces(data, "locker", SECRET) == []
+    engine.custody.forget("s", Target(refs=(stored(engine)["Keeps two tortoises"].id,)))
+    assert texts(engine) == ["How lovely."]
 
 
 @pytest.mark.parametrize(
@@ -139,6 +143,29 @@ def test_a_whole_session_goes_and_a_neighbour_with_the_same_words_stays(engine, 
     assert traces(data, "tortoises", "locker", "By hand", "A title", "A persona", "pets") == []
     assert (engine.sessions.status("s").messages, engine.sessions.get("s").enabled) == (0, True)
     assert texts(engine, "S") == ["plumquartz elsewhere"]
+
+
+def test_a_whole_session_takes_the_memories_whose_messages_were_lost(engine, data):
+    maintained(engine)
+    engine.store.library("s").messages.path.write_bytes(b"\0")
+    assert engine.custody.verify(repair=True).ok
+    engine.custody.forget("s", Target(everything=True))
+    assert traces(data, SECRET, "tortoises", "pets") == []
+
+
+def test_backups_on_another_disk_are_reached(engine, data, monkeypatch):
+    chat(engine, "s", *CHAT)
+    engine.custody.backup()
+    rename = Path.replace
+
+    def across_disks(source, target):
+        if target.parent.name == "backups" != source.parent.name:
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "replace", across_disks)
+    assert engine.custody.forget("s", WORD).backups == 1
+    assert traces(data, SECRET) == []
 
 
 def test_in_a_shared_library_a_whole_session_is_only_that_one_and_a_word_is_everywhere(engine, data):

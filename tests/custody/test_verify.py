@@ -108,6 +108,14 @@ def test_a_quote_is_found_again_or_its_claim_goes_to_review(engine):
     assert stored(engine)["The locker word is plumquartz"].status == "review"
 
 
+def test_a_damaged_spend_record_keeps_its_other_calls(engine):
+    maintained(engine)
+    spent = engine.maintenance.spend()
+    edit(next(engine.store.folder.state.glob("spend/*")), lambda log: log + b'{"id":')
+    assert "spend" in repaired(engine)
+    assert engine.maintenance.spend() == spent
+
+
 def test_corrupt_settings_never_load_as_empty_and_repair_keeps_the_sound_part(engine):
     engine.config.set({"userName": "Lin", "dailyTokenLimit": 5})
     edit(engine.store.folder.config, lambda text: text[: text.index(b"dailyTokenLimit")])

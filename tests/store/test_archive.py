@@ -50,6 +50,7 @@ def test_ids_are_found_in_the_sorted_part_and_among_the_newest(engine, monkeypat
     archive = archive_of(engine)
     assert [archive.find("s", f"id{n}") for n in range(85)] == [*range(84), None]
     assert archive.find("S", "id0") is None
+    assert archive.find_all("s", ["id3", "id83", "id84"]) == {"id3": 3, "id83": 83}
 
 
 @pytest.mark.parametrize(
@@ -105,9 +106,9 @@ def test_a_read_only_disk_can_be_read_and_says_why_it_cannot_be_written(engine, 
 @given(
     st.lists(
         st.tuples(
-            st.integers(1, 2),
+            st.integers(1, 3),
             st.integers(-1, 2),
-            st.sampled_from([None, 0, 1, 300]),
+            st.sampled_from([None, 0, 1, 300, -400]),
             st.integers(0, 20),
             st.integers(1, 30),
         ),
@@ -125,7 +126,7 @@ def test_a_timeline_that_follows_equals_one_sorted_afresh(runs):
     for count in range(len(rows) + 1):
         timeline = following.follow(rows[:count])
     fresh = TimelineBuilder().follow(rows)
-    assert [part.tolist() for part in timeline] == [part.tolist() for part in fresh]
+    assert [(part.dtype, part.tolist()) for part in timeline] == [(part.dtype, part.tolist()) for part in fresh]
 
 
 @SEEDED

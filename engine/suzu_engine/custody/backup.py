@@ -1,5 +1,6 @@
 """The backup file: a ZIP of the logs and settings with a manifest of checksums. Reading one trusts nothing in it."""
 
+import errno
 import hashlib
 import re
 import shutil
@@ -25,7 +26,8 @@ from suzu_engine.store.library import ARCHIVE, LEDGER
 from suzu_engine.store.sessions import Session, check_session_id
 
 MANIFEST, CONFIG, FORGOTTEN = "manifest.json", "config.json", "forgotten.json"
-MAX_FILES = 100_000
+MAX_FILES = 30_000
+MAX_BAD_LINES = 100_000
 MAX_EXPANSION = 200
 """How many times its own size a backup may unpack to, once that is over `_MODEST`."""
 _MODEST = 1 << 30
@@ -142,7 +144,7 @@ class Backup:
     def _logs(self, key: str) -> Logs:
         inside = f"libraries/{key}"
         sizes = {name: self.manifest.files.get(f"{inside}/{name}", Member(0, "")).size for name in (ARCHIVE, LEDGER)}
-        return Logs(key, f"{self.path}: {inside}", sizes, partial(self._open, inside), self._meter)
+        return Logs(key, f"{self.path}: {inside}", sizes, partial(self._open, inside), self._meter, MAX_BAD_LINES)
 
     def _open(self, inside: str, name: str) -> IO[bytes]:
         return self._archive.open(f"{inside}/{name}")
@@ -177,6 +179,10 @@ def open_backup(path: Path, meter: Meter) -> Iterator[Backup]:
             yield Backup(path, archive, meter)
     except _UNREADABLE as error:
         raise _refusal(path, str(error) or "it is cut short") from error
+    except OSError as error:
+        if error.errno == errno.EINVAL and not error.filename:  # A damaged offset lies before the file's start.
+            raise _refusal(path, "its table of contents is damaged") from error
+        raise
 
 
 def _refusal(path: Path, cause: str) -> Damaged:

@@ -35,7 +35,7 @@ def make_backup(store: Store, path: Path | None, progress: Progress) -> BackupIn
         meter.total = sum(logs.size for logs in libraries)
         with replacing(path) as file:
             write_backup(file, stored_files(folder, libraries), store.clock())
-        if not folder.read_only and not path.is_relative_to(folder.root.resolve()):
+        if not folder.read_only and not path.is_relative_to(folder.backups.resolve()):
             with suppress(OSError, SuzuError):  # A full or damaged data folder is a reason to want the backup.
                 folder.require_writable()
                 paths = [*(known for known in backups_elsewhere(folder) if known != str(path)), str(path)]

@@ -35,7 +35,7 @@ class Checkup:
         self.aside: dict[str, list[tuple[int, bytes]]] = {ARCHIVE: [], LEDGER: []}
         """The lines that mending would not keep as they are, by number."""
         self.sessions: set[str] = set()
-        self.messages = self.lost = 0
+        self.messages = 0
         self._erased = bytearray()
         self._repeats: set[int] = set()
         self._moved: dict[Evidence, Evidence | None] = {}
@@ -130,8 +130,8 @@ class Checkup:
 
     def _check_message(self, line: int, message: Message, quotes: set[Evidence]) -> None:
         if message.erased and not message.id:
-            self.lost += 1  # Its quotes are all that is left of it, so they stay.
-        elif self._censored(message).erased:
+            return  # It was lost, and its quotes are all that is left of it.
+        if self._censored(message).erased:
             if quotes or not message.erased:
                 self._found(ARCHIVE, line, f"{message.ref} was erased, yet its words are still stored")
                 self._erased[-1] = 1

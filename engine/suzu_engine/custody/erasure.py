@@ -156,6 +156,9 @@ class _Job:
 
     def _search_backup(self, path: Path) -> bool:
         """A backup may hold what a restore has since replaced. One that cannot be read is named, and left."""
+        if path.is_symlink():
+            self._report.out_of_reach.append(Copy("backup", str(path.resolve())))
+            return False
         try:
             with open_backup(path, self._meter) as backup:
                 backup.check()
@@ -201,7 +204,6 @@ class _Job:
     def _name_other_copies(self) -> None:
         folder, copies = self._folder, self._report.out_of_reach
         copies += [Copy("backup", path) for path in backups_elsewhere(folder) if Path(path).exists()]
-        copies += [Copy("backup", str(path)) for path in own_backups(folder) if path.is_symlink()]
         copies += [
             Copy("original_plugin", str(path)) for name in _ORIGINAL_PLUGIN if (path := folder.root / name).exists()
         ]

@@ -1,6 +1,7 @@
 """What the data folder or a backup holds, read as a stream, so that the same code works on both."""
 
 import io
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
@@ -54,6 +55,8 @@ class Logs:
     sizes: Mapping[str, int]
     open: Callable[[str], IO[bytes]]
     meter: Meter
+    most_unusable: float = math.inf
+    """How many blank or damaged lines to put up with."""
 
     @property
     def size(self) -> int:
@@ -85,9 +88,15 @@ class Logs:
         return {session for spelling in spellings if (session := decode(spelling, str))}
 
     def _entries(self, name: str, shape: type[T]) -> Iterator[Entry[T]]:
+        unusable = 0
         for number, raw in enumerate(self._lines(name), 1):
-            if raw.strip() and not (number == 1 and is_header(raw, f"{self.place}/{name}")):
-                yield Entry(number, raw, decode(raw, shape))
+            if number == 1 and is_header(raw, f"{self.place}/{name}"):
+                continue
+            record = decode(raw, shape)
+            if record is None and (unusable := unusable + 1) > self.most_unusable:
+                raise Damaged(f"{self.place}/{name} has more than {self.most_unusable:,} bad lines. Use another copy.")
+            if record is not None or raw.strip():
+                yield Entry(number, raw, record)
 
     def _lines(self, name: str) -> Iterator[bytes]:
         rest = b""

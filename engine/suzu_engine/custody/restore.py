@@ -16,6 +16,7 @@ from suzu_engine.errors import Damaged
 from suzu_engine.store.forgotten import Forgotten, forgotten_in
 from suzu_engine.store.library import ARCHIVE, LEDGER
 from suzu_engine.store.log import HEADER
+from suzu_engine.store.messages import MOST_LOST
 from suzu_engine.store.sessions import Session
 from suzu_engine.store.settings import Embedding, Settings
 from suzu_engine.store.store import Progress, Store
@@ -63,9 +64,11 @@ def _keep(store: Store, rewrite: Rewrite, stored: list[Logs]) -> Path | None:
 
 
 def _restore_libraries(rewrite: Rewrite, incoming: Holdings, stored: list[Logs], missed: Forgotten) -> list[str]:
-    erased = damaged = 0
+    erased = damaged = holes = 0
     for logs in incoming.libraries:
         scrub = Scrub(logs, missed, incoming)
+        if (holes := holes + scrub.holes) > MOST_LOST:
+            raise Damaged(f"{logs.place} lacks more than {MOST_LOST:,} lines. Nothing was changed. Use another copy.")
         rewrite.generation(logs.key, scrub.files())
         erased += scrub.messages + len(scrub.ledger.gone)
         damaged += scrub.damaged
@@ -115,5 +118,7 @@ def _restore_settings(store: Store, rewrite: Rewrite, backup: Backup) -> list[st
 
 def _with_service(theirs: S, ours: S, address: str, key_variable: str, *model: str) -> S:
     """A model goes with its address."""
-    same = getattr(theirs, address) == getattr(ours, address)
-    return replace(theirs, **{name: getattr(ours, name) for name in (address, key_variable, *(() if same else model))})
+    names = [key_variable]
+    if getattr(theirs, address) != getattr(ours, address):
+        names += [address, *model]
+    return replace(theirs, **{name: getattr(ours, name) for name in names})

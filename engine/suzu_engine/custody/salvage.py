@@ -1,12 +1,11 @@
 """What can still be read from a damaged file."""
 
-import codecs
+import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
-import ijson
 import msgspec
 
 from suzu_engine.custody.holdings import Logs
@@ -17,6 +16,7 @@ from suzu_engine.store.log import decode
 
 T = TypeVar("T")
 
+_FIELD = re.compile(r'"(\w+)"\s*:\s*')
 # Quotes inside a string are escaped, so these can only be the start of a record. Evidence has no `session`.
 _RECORD = re.compile(rb'\{"position":\d+,"session":|\{"number":\d+,"time":')
 
@@ -26,11 +26,13 @@ def salvage_document(data: bytes, shape: type[T], name: str, **known: Any) -> tu
     with suppress(Damaged):
         return parse_document(data, shape, name), True
     fields: dict[str, Any] = dict(known)
-    with suppress(ijson.JSONError, UnicodeDecodeError, RecursionError):
-        for key, value in ijson.kvitems(data.removeprefix(codecs.BOM_UTF8), "", use_float=True, buf_size=1):
-            with suppress(msgspec.ValidationError):
-                msgspec.convert({**fields, key: value}, shape)
-                fields[key] = value
+    text, end = data.decode(errors="replace"), 0
+    with suppress(ValueError, RecursionError):
+        while found := _FIELD.search(text, end):
+            value, end = json.JSONDecoder().raw_decode(text, found.end())
+            with suppress(ValueError, msgspec.ValidationError):
+                msgspec.convert({**fields, found[1]: value}, shape)
+                fields[found[1]] = value
     try:
         return msgspec.convert(fields, shape), False
     except msgspec.ValidationError:

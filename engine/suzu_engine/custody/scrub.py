@@ -30,7 +30,7 @@ class Scrub:
         self.sessions: set[str] = set()
         self.openings: set[str] = set()
         """The sessions that lose their first message."""
-        self.damaged = 0
+        self.damaged = lines = 0
         begun: set[str] = set()
         self._fates = bytearray()
         lineage = cache(holdings.lineage)
@@ -38,6 +38,7 @@ class Scrub:
             if message is None:
                 self.damaged += 1
                 continue
+            lines += 1
             self._fates += bytes(message.position + 1 - len(self._fates))
             if (
                 marks
@@ -54,6 +55,9 @@ class Scrub:
         entries = [entry.record for entry in logs.changes()]
         changes = [change for change in entries if change]
         self.damaged += len(entries) - len(changes)
+        needed = max([len(self._fates), *map(reach_of, changes)]) + max((old.number for old in changes), default=0)
+        self.holes = needed - lines - len(changes)
+        """At most how many placeholders the new logs have."""
         self.ledger = Cascade(logs.key, self._fates, marks, lineage).run(changes)
         self.messages, self.unnamed = self._fates.count(_ERASE), self._fates.count(_UNNAME)
         self.changes_anything = bool(self.sessions) or self.ledger.changes != changes

@@ -9,11 +9,12 @@ from suzu_engine.custody.holdings import Holdings, Logs
 from suzu_engine.custody.phrase import Phrase
 from suzu_engine.custody.scrub import WORDED_SETTINGS, reworded
 from suzu_engine.knowledge.change import Change
-from suzu_engine.knowledge.memory import ASSISTANT, USER, Memory
+from suzu_engine.knowledge.memory import ASSISTANT, USER, Evidence, Memory
 from suzu_engine.store.forgotten import Forgotten, memory_mark, message_mark, setting_mark, speaker_mark
 from suzu_engine.store.messages import Message
 from suzu_engine.store.sessions import Session
 
+_GOES, _STAYS = b"\1", b"\2"
 _REVISIONS = 10_000  # A restored record may claim any revision.
 
 
@@ -80,15 +81,16 @@ class Selection:
         whole = logs.key in self.libraries
         known = None if stored else self.marks
         found = 0
-        taken = bytearray()
+        fates = bytearray()
         for entry, message in logs.messages():
             if message is None:
                 if whole and (wanted.everything or wanted.is_in_bytes(entry.raw)):
                     self.damaged.add(logs.place)
-            elif not message.erased and (whole or message.session in self.family) and self._take(message):
-                taken += bytes(message.position - len(taken)) + b"\1"
-                found += known is not None and message_mark(message.session, message.id) not in known
-        self._search_ledger(logs, whole, taken)
+            elif not message.erased:
+                goes = (whole or message.session in self.family) and self._take(message)
+                fates += bytes(message.position - len(fates)) + (_GOES if goes else _STAYS)
+                found += goes and known is not None and message_mark(message.session, message.id) not in known
+        self._search_ledger(logs, whole, fates)
         return found
 
     def search_uncaptured(self, messages: Iterable[Message]) -> int:
@@ -130,7 +132,7 @@ class Selection:
             self._new += b"".join(message_mark(kin, message.id) for kin in self._upward(message.session))
         return found
 
-    def _search_ledger(self, logs: Logs, whole: bool, taken: bytearray) -> None:
+    def _search_ledger(self, logs: Logs, whole: bool, fates: bytearray) -> None:
         last: dict[str, tuple[Change, Memory, bool]] = {}
         for _, raw, change in logs.changes():
             if change is None:
@@ -141,11 +143,11 @@ class Selection:
                 self._search_change(logs.key, change)
             for memory in change.put:
                 if whole or owner(change, memory) in self.family:
-                    last[memory.id] = change, memory, self._search_version(logs.key, change, memory, taken)
+                    last[memory.id] = change, memory, self._search_version(logs.key, change, memory, fates)
         for change, memory, matches in last.values():
             if matches:
                 self._new += b"".join(memory_mark(kin, memory.id) for kin in self._upward(owner(change, memory)))
-            elif self._is_own(change, memory):
+            elif self._is_own(change, memory, fates):
                 self._new += memory_mark(self.wanted.session, memory.id)
 
     def _search_change(self, library: str, change: Change) -> None:
@@ -154,11 +156,11 @@ class Selection:
         if (own and (self.wanted.everything or not change.mark)) or any(map(self.wanted.is_in, texts)):
             self._new += change_mark(library, change)
 
-    def _search_version(self, library: str, change: Change, memory: Memory, taken: bytearray) -> bool:
+    def _search_version(self, library: str, change: Change, memory: Memory, fates: bytearray) -> bool:
         if not self.wanted.phrases:
             return False
         # A quote goes with its message, unless damage has taken the message first.
-        quotes = (old.quote for old in memory.evidence if taken[old.position : old.position + 1] != b"\1")
+        quotes = (old.quote for old in memory.evidence if _fate(fates, old) != _GOES)
         subject = "" if memory.subject in (USER, ASSISTANT) else memory.subject
         if matches := any(map(self.wanted.is_in, (memory.text, memory.title, subject, *quotes))):
             self._new += version_mark(library, change, memory)
@@ -168,9 +170,12 @@ class Selection:
                 self._new += version_mark(library, change, memory, name)
         return matches
 
-    def _is_own(self, change: Change, memory: Memory) -> bool:
+    def _is_own(self, change: Change, memory: Memory, fates: bytearray) -> bool:
         """Whether it was entered in the wanted part of the session. What has sources goes or stays with them."""
         entered = memory.basis == "manual" or not support(memory) if memory.is_claim else memory.by_user
+        if self.wanted.everything:  # Damage may have taken its sources first, and left the quotes.
+            sources = {_fate(fates, evidence) for evidence in memory.evidence}
+            entered |= _STAYS not in sources and (bool(sources - {_GOES}) or memory.kind == "episode")
         in_time = self.wanted.covers(memory.learned or change.time)
         return entered and in_time and owner(change, memory) == self.wanted.session
 
@@ -178,3 +183,7 @@ class Selection:
         lineage = self._live.lineage(session)
         self.sessions.update(lineage)
         return lineage
+
+
+def _fate(fates: bytearray, evidence: Evidence) -> bytes:
+    return bytes(fates[evidence.position : evidence.position + 1])

@@ -31,6 +31,10 @@ def stray_files(folder: DataFolder, keys: set[str], phrases: list[Phrase], *, bl
                 suspect = path.parent in places[1:] or time.time() - path.stat().st_mtime > _IN_USE_SECONDS
             if (blind and suspect) or any(phrase.is_in_file(path) for phrase in phrases):
                 yield path
+    # DSH's prompt and its answers to our requests are no chat text, but could quote some.
+    for path in (*folder.state.glob("prompts/*"), *folder.state.glob("requests/*")):
+        if any(phrase.is_in_file(path) for phrase in phrases):
+            yield path
 
 
 def cache_holds(cache: Path, phrases: list[Phrase]) -> bool:

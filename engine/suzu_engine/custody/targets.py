@@ -1,6 +1,6 @@
 """Looking up what a Target names."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import TYPE_CHECKING
 
@@ -10,10 +10,11 @@ from suzu_engine.custody.reports import Target
 from suzu_engine.custody.selection import Wanted
 from suzu_engine.errors import SuzuError
 from suzu_engine.knowledge.ledger import ledger_of
-from suzu_engine.knowledge.memory import ASSISTANT, USER, Memory
+from suzu_engine.knowledge.memory import ASSISTANT, USER, Evidence, Memory
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.library import Library
 from suzu_engine.store.messages import position_of
+from suzu_engine.text.tokens import terms, words
 
 if TYPE_CHECKING:
     from suzu_engine.knowledge.graph import KnowledgeGraph
@@ -79,7 +80,22 @@ class _Lookup:
         """Its sources go too, or they would stay in recall and be extracted again. Contrary evidence stays."""
         versions = [(change, memory) for change, memory in self._ledger.versions.get(memory_id, ()) if memory]
         self._wanted.memories += {(owner(change, memory), memory_id) for change, memory in versions}
-        self._add_messages({evidence.position for _, memory in versions for evidence in support(memory)})
+        sources = {evidence for _, memory in versions for evidence in support(memory)}
+        self._add_messages({evidence.position for evidence in sources})
+        self._add_messages({position for evidence in sources for position in self._echoes(evidence)})
+
+    def _echoes(self, evidence: Evidence) -> Iterator[int]:
+        """The replies to a quoted message that repeat a word of the quote, as most replies do."""
+        timeline, threads = self._archive.timeline(), self._archive.rows()["thread"]
+        place = int(timeline.places[evidence.position]) if 0 <= evidence.position < len(timeline.places) else -1
+        said = [set(word.terms) for word in words(evidence.quote) if word.text]
+        for position in timeline.positions[place + 1 :] if place >= 0 else ():
+            reply = self._archive.get(int(position))
+            if reply is None or reply.role == "user" or threads[position] != threads[evidence.position]:
+                return
+            repeated = set(terms(reply.text))
+            if any(word <= repeated for word in said):
+                yield reply.position
 
     def _add_messages(self, positions: Iterable[int]) -> None:
         self._wanted.messages += [(message.session, message.id) for message in self._archive.read(positions)]

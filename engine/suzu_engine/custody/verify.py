@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from suzu_engine.custody.backups import all_logs, library_keys
 from suzu_engine.custody.checkup import Checkup, runs_of
 from suzu_engine.custody.holdings import Holdings, Logs, Meter
-from suzu_engine.custody.reports import Finding, Verdict, counted
+from suzu_engine.custody.reports import Finding, Verdict
 from suzu_engine.custody.rewrite import Rewrite, rewriting
 from suzu_engine.custody.salvage import forgotten_by, salvage_document
 from suzu_engine.errors import Damaged
@@ -21,8 +22,8 @@ from suzu_engine.store.files import read_document
 from suzu_engine.store.folder import key_of
 from suzu_engine.store.forgotten import Forgotten
 from suzu_engine.store.generations import current_generation, generations_in
-from suzu_engine.store.library import Library
-from suzu_engine.store.log import aside_name
+from suzu_engine.store.library import ARCHIVE, Library
+from suzu_engine.store.log import HEADER, aside_name, decode, is_header
 from suzu_engine.store.sessions import Session
 from suzu_engine.store.settings import Settings
 from suzu_engine.store.store import Progress, Store
@@ -42,7 +43,7 @@ def verify(store: Store, check_index: IndexCheck, progress: Progress, *, repair:
         return verdict
     with rewriting(store) as rewrite:
         rewrite.hold_libraries(library_keys(store))
-        rewrite.hold("sessions", "settings")
+        rewrite.hold("sessions", "settings", "spend")
         # Caches are checked under locks that are now held, so what was found in them stands.
         faulty = {finding.place: finding.text for finding in verdict.findings}
         found = _Round(store, rewrite, lambda library: faulty.get(_cache_of(library)), Meter(progress)).run()
@@ -67,6 +68,7 @@ class _Round:
         libraries = all_logs(self._store, self._meter, locked=bool(self._rewrite))
         self._meter.total = sum(logs.size for logs in libraries)
         self._settings()
+        self._spend()
         records, damaged = self._sessions()
         holdings = Holdings(records, libraries, self._forgotten(libraries))
         homes: dict[str, str] = {}
@@ -96,6 +98,18 @@ class _Round:
         for path in sorted(folder.state.rglob("*.json")):
             if not self._document(path, dict[str, Any])[1] and self._rewrite:
                 self._rewrite.delete(path)
+
+    def _spend(self) -> None:
+        with nullcontext() if self._rewrite else self._folder.locked("spend"):
+            for path in sorted(self._folder.state.glob("spend/*.jsonl")):
+                lines = [line for line in path.read_bytes().split(b"\n") if line.strip()]
+                sound = [line for line in lines if is_header(line, path) or decode(line, dict) is not None]
+                if sound != lines or not lines:
+                    self._set_aside(path, "has a damaged line")
+                    if self._rewrite:
+                        self._rewrite.write(
+                            path, [HEADER, *(line + b"\n" for line in sound if not is_header(line, path))]
+                        )
 
     def _forgotten(self, libraries: list[Logs]) -> Forgotten:
         forgotten, whole = self._document(self._folder.forgotten, Forgotten)
@@ -159,11 +173,10 @@ class _Round:
                 for number, raw in runs_of(lines):
                     self._rewrite.write(self._folder.damaged / logs.key / aside_name(name, number), [raw])
             self._rewrite.generation(logs.key, checkup.files())
-        if checkup.lost:
-            self._notes.append(
-                f"{logs.place} has {counted(checkup.lost, 'empty place', 'empty places')} where a line was once "
-                "damaged. Backfill or another import brings back such a message."
-            )
+            if checkup.aside[ARCHIVE]:
+                self._notes.append(
+                    "Backfill, or importing its file again, brings back a message whose line was damaged."
+                )
         return checkup
 
     def _document(self, path: Path, shape: type[T]) -> tuple[T | None, bool]:

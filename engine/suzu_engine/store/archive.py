@@ -53,6 +53,13 @@ class Archive:
             self._catalog.follow()
             return self._catalog.find(session, message_id)
 
+    def find_all(self, session: str, message_ids: Iterable[str]) -> dict[str, int]:
+        """`find` for many ids at once, leaving out those that are not here."""
+        with self._mutex:
+            self._catalog.follow()
+            found = ((key, self._catalog.find(session, key)) for key in message_ids)
+            return {key: position for key, position in found if position is not None}
+
     def read(self, positions: Iterable[int]) -> list[Message]:
         """The messages at these positions, less any that are erased, lost or unknown."""
         rows = self.rows()

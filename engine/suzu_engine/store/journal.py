@@ -3,6 +3,7 @@
 The journal holds only paths, and whoever finds it carries it out, so a crash leaves the old state or the new.
 """
 
+import errno
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,15 @@ from pathlib import Path
 import msgspec
 
 from suzu_engine.errors import Damaged
-from suzu_engine.store.files import make_folder, patiently, read_document, rename, sync_folder, write_document
+from suzu_engine.store.files import (
+    make_folder,
+    patiently,
+    read_document,
+    rename,
+    replacing,
+    sync_folder,
+    write_document,
+)
 from suzu_engine.store.generations import current_generation, generations_in
 
 STAGE = "pending"
@@ -43,11 +52,22 @@ def carry_out(root: Path) -> None:
     for source, target in journal.moves:
         make_folder((root / target).parent)
         if (root / source).exists():
-            rename(root / source, root / target)
+            _move(root / source, root / target)
         sync_folder((root / target).parent)
     for name in journal.deletes:
         remove(root / name)
     remove(path)
+
+
+def _move(source: Path, target: Path) -> None:
+    try:
+        rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        # `backups/` may be a link to another disk.
+        with source.open("rb") as staged, replacing(target) as file:
+            shutil.copyfileobj(staged, file)
 
 
 def sweep(root: Path) -> None:

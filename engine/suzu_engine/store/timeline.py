@@ -9,6 +9,7 @@ from suzu_engine.store.catalog import grown
 
 SITTING_GAP_SECONDS = 3 * 3600
 SITTING_MESSAGES = 50
+_MOST_ADDED = 30  # Past this, one sort is quicker.
 
 
 class Timeline(NamedTuple):
@@ -21,32 +22,49 @@ class Timeline(NamedTuple):
 
 
 class TimelineBuilder:
-    """A message that continues the last thread is added in constant time; anything else sorts again."""
+    """A message that continues the last thread is added in constant time, and one that continues another by a copy.
+
+    Anything else sorts again. A Timeline that has been handed out never changes.
+    """
 
     def __init__(self) -> None:
         self.timeline = self._buffers = Timeline(*(np.zeros(0, np.int32) for _ in range(3)))
+        self._lasts: dict[int, int] = {}
+        """By thread: the position of its last message."""
 
     def follow(self, rows: NDArray[Any]) -> Timeline:
         known = len(self.timeline.places)
-        if not 0 <= len(rows) - known <= 100 or not all(
-            self._add(rows, position) for position in range(known, len(rows))
+        if not 0 <= len(rows) - known <= _MOST_ADDED or not all(
+            self._add(rows, new) for new in range(known, len(rows))
         ):
             self.timeline = self._buffers = _sort(rows)
+            threads = rows["thread"][self.timeline.positions]
+            ends = np.flatnonzero(np.append(threads[1:] != threads[:-1], True)[: len(threads)])
+            self._lasts = dict(zip(threads[ends].tolist(), self.timeline.positions[ends].tolist(), strict=True))
         return self.timeline
 
     def _add(self, rows: NDArray[Any], position: int) -> bool:
-        place = len(self.timeline.positions)
-        if not place:
+        row, (positions, places, sittings) = rows[position], self.timeline
+        previous = self._lasts.get(int(row["thread"]))
+        if previous is None or not row["present"] or row["order"] < rows[previous]["order"]:
             return False
-        last, row = rows[self.timeline.positions[-1]], rows[position]
-        if not row["present"] or row["thread"] != last["thread"] or row["order"] < last["order"]:
+        pause = row["time"] - rows[previous]["time"]
+        if not (pause >= 0 or np.isnan(row["time"])):  # It may change when its thread began.
             return False
-        start = self.timeline.sittings[-1]
-        if abs(row["time"] - last["time"]) > SITTING_GAP_SECONDS or place - start >= SITTING_MESSAGES:
+        place = int(places[previous]) + 1
+        start = sittings[place - 1]
+        if pause > SITTING_GAP_SECONDS or place - start >= SITTING_MESSAGES:
             start = place
-        positions, places, sittings = self._buffers = Timeline(*(grown(old, position + 1) for old in self._buffers))
-        positions[place], places[position], sittings[place] = position, place, start
-        self.timeline = Timeline(positions[: place + 1], places[: position + 1], sittings[: place + 1])
+        if place == len(positions):
+            positions, places, sittings = self._buffers = Timeline(*(grown(old, position + 1) for old in self._buffers))
+            positions[place], places[position], sittings[place] = position, place, start
+            self.timeline = Timeline(positions[: place + 1], places[: position + 1], sittings[: place + 1])
+        else:
+            sittings = np.insert(sittings, place, start)
+            sittings[place + 1 :] += 1
+            places = np.append(places + (places >= place), np.int32(place))
+            self.timeline = self._buffers = Timeline(np.insert(positions, place, position), places, sittings)
+        self._lasts[int(row["thread"])] = position
         return True
 
 
