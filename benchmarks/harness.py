@@ -149,7 +149,8 @@ def cell(result):
 
 
 def isolate(folder):
-    """Keep the user's own DSH out of the measurements."""
+    """Keep the user's own DSH out of the measurements, and let modules be compiled once, as installed ones are."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["DSH_HOME"] = str(folder / "dsh-home")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from suzu_engine.facade.part import Part
+from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.knowledge.memory import name_key
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.catalog import digest
@@ -27,8 +28,10 @@ class Transcript(Part):
     def read(self, session: str, positions: Iterable[int]) -> list[Message]:
         return self._archive(session).read(positions)
 
-    def speaker(self, message: Message) -> str:
-        return self._store.settings().speaker(message)
+    def hidden(self, session: str, positions: Iterable[int]) -> set[int]:
+        """Those of the positions whose messages are kept out of recall."""
+        hidden = ledger_of(self._library(session)).hidden
+        return {position for position in positions if position in hidden}
 
     def position_at(self, session: str, day: date) -> int | None:
         """The library's first message on or after a day, or else its newest; None if no message has a time."""

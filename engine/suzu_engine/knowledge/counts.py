@@ -22,7 +22,7 @@ class SessionCounts(msgspec.Struct):
 
 class Counts(msgspec.Struct):
     archive_end: int
-    ledger_end: int
+    ledger_size: int
     memories: int
     review: int
     sessions: dict[str, SessionCounts]
@@ -37,14 +37,15 @@ def counts_of(library: Library) -> Counts:
     size = library.messages.size()
     if (
         counts is None
-        or counts.ledger_end != ledger_log(library).size()
+        or counts.ledger_size != ledger_log(library).size()
         or not 0 <= size - counts.archive_end < _LONGEST_TAIL
     ):
         counts = _recount(library)
-    elif size == counts.archive_end:
-        return counts
     else:
-        for line in library.messages.lines(counts.archive_end):
+        tail = list(library.messages.lines(counts.archive_end)) if size > counts.archive_end else []
+        if not tail:
+            return counts
+        for line in tail:
             counts.archive_end = line.end
             if (message := line.record) and not message.erased:
                 session = counts.sessions.setdefault(message.session, SessionCounts())
@@ -61,10 +62,11 @@ def _recount(library: Library) -> Counts:
 
     from suzu_engine.store.archive import Archive
 
+    ledger_size = ledger_log(library).size()  # Taken first, so a change that lands meanwhile is counted next time.
     ledger = ledger_of(library)
     with ledger.mutex:
         marks = dict(ledger.marks)
-        counts = Counts(0, ledger.end, ledger.tally["live"], ledger.tally["review"] + len(ledger.set_aside), {})
+        counts = Counts(0, ledger_size, ledger.tally["live"], ledger.tally["review"] + len(ledger.set_aside), {})
     archive = library.view(Archive)
     rows, counts.archive_end = archive.extent()
     unseen = rows["present"].copy()
