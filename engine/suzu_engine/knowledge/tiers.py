@@ -100,7 +100,7 @@ class Tiers:
             self._memories[place],
             tier,
             "cold" if tier == "cold" else "detail" if silence < heat.DETAIL else "summary",
-            round(float(heat.heat(count, silence, row["ongoing"] > moment)), 3),
+            round(heat.heat(count, silence, float(row["ongoing"]) > moment), 3),
             count,
             datetime.fromtimestamp(mentions[-1], UTC) if mentions[-1] > _NEVER else None,
         )
