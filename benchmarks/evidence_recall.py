@@ -1,7 +1,7 @@
 """Evidence recall on labelled chats, beside bm25s: python -m benchmarks.evidence_recall [--encoder NAME|DIR] FILE...
 
 It is the mean share of a question's evidence messages whose text stands in the result. It is not answer accuracy.
-bm25s gets the same stems and pairs of characters, and fills the budget in rank order, a line for each message.
+bm25s gets the same terms, and fills the budget in rank order, a line for each message.
 """
 
 import tempfile
@@ -14,16 +14,17 @@ import click
 
 from benchmarks import labelled
 from suzu_engine.store.archive import Archive
+from suzu_engine.text.tokens import terms
 
 
 def peer_search(messages, budget):
     lines = [f"[{message.time and message.time.date()}] {message.speaker}: {message.text}" for message in messages]
     peer = bm25s.BM25()
-    peer.index([labelled.peer_tokens(f"{one.speaker}: {one.text}") for one in messages], show_progress=False)
+    peer.index([terms(f"{one.speaker}: {one.text}") for one in messages], show_progress=False)
 
     def search(query):
         text = ""
-        scores = peer.get_scores(labelled.peer_tokens(query) or [""])
+        scores = peer.get_scores(terms(query) or [""])
         for index in (-scores).argsort(kind="stable"):
             if scores[index] > 0 and len(text) + len(lines[index]) < budget:
                 text += lines[index] + "\n"

@@ -20,7 +20,7 @@ import numpy as np
 
 from benchmarks import labelled
 from suzu_engine.recall import ranking
-from suzu_engine.recall.packing import Shown
+from suzu_engine.recall.layout import Shown
 from suzu_engine.recall.search import Request, Search
 
 FOLDS = 5

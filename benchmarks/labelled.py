@@ -12,7 +12,6 @@ from statistics import mean
 
 from suzu_engine.engine import Engine
 from suzu_engine.store.archive import Archive
-from suzu_engine.text.tokens import terms
 
 BUDGET = 4000
 _WHOLE, _RUN = 500, 200
@@ -55,11 +54,6 @@ def load(engine, paths, scratch):
             now = now if now.tzinfo else now.replace(tzinfo=engine.store.settings().zone)
             texts = {message["id"]: _squeezed(message["text"]) for message in chat["messages"]}
             yield Chat(path.stem, session, now, chat["questions"], positions, texts)
-
-
-def peer_tokens(text):
-    """What a careful user of a BM25 library would index: stems, and pairs of Chinese characters."""
-    return [term for term in terms(text) if len(term) > 1 and not term.endswith("*")]
 
 
 def _squeezed(text):

@@ -8,11 +8,11 @@ from rank_bm25 import BM25Okapi
 
 from benchmarks import corpus
 from benchmarks.harness import SESSION, Result, once_ms, p95, times_ms
-from benchmarks.labelled import peer_tokens
 from suzu_engine.engine import Engine
 from suzu_engine.recall.index import WordIndex
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.messages import Message
+from suzu_engine.text.tokens import terms
 
 _ROUNDS = 3
 _RANK_BM25_MESSAGES = 100_000
@@ -31,10 +31,15 @@ def measure(bench):
         yield Result("Rebuild the word index", "Python", once_ms(lambda: engine.recall.catch_up(SESSION)) / 1000, "s")
 
 
+def _tokens(text):
+    """Stems and pairs of Chinese characters. Leaving out Suzu's smaller pieces only makes the peers faster."""
+    return [term for term in terms(text) if len(term) > 1 and not term.endswith("*")]
+
+
 def _beside_peers(engine, size):
     vocabulary = {}
     documents = [
-        [vocabulary.setdefault(term, len(vocabulary)) for term in peer_tokens(message.text)]
+        [vocabulary.setdefault(term, len(vocabulary)) for term in _tokens(message.text)]
         for message in engine.store.library(SESSION).view(Archive).scan()
     ]
     peer = bm25s.BM25()
@@ -47,7 +52,7 @@ def _beside_peers(engine, size):
         ours, theirs = [], []
         for seed in range(_ROUNDS):  # New queries each round, so that no cache answers them.
             for query in corpus.queries(language, 70 if size > _RANK_BM25_MESSAGES else 200, seed):
-                tokens = peer_tokens(query)
+                tokens = _tokens(query)
                 if not tokens:
                     continue
                 start = time.perf_counter()
@@ -61,9 +66,7 @@ def _beside_peers(engine, size):
         yield Result(f"Bare query, {language}, p95", "bm25s", p95(theirs))
         yield Result(f"Whole search over bm25s's bare query, {language}, p95", "Python", p95(ours) / p95(theirs), "")
         if okapi:
-            coded = [
-                [vocabulary.get(term, -1) for term in peer_tokens(query)] for query in corpus.queries(language, 20)
-            ]
+            coded = [[vocabulary.get(term, -1) for term in _tokens(query)] for query in corpus.queries(language, 20)]
             yield Result(f"Bare query, {language}, p95", "rank-bm25", p95(times_ms(okapi.get_scores, coded)))
 
 

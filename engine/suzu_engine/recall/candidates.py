@@ -79,15 +79,16 @@ def by_time(question: Question, reader: Reader, timeline: Timeline) -> NDArray[A
 def around(rankings: Sequence[Sequence[int]], timeline: Timeline, seeds: int) -> NDArray[Any]:
     """The places of these messages, of their neighbours, and of the whole sittings of the best ones."""
     found = [np.zeros(0, np.intp)]
-    spare = _ENOUGH * seeds - len(_AROUND) * sum(map(len, rankings)) // 2
     for ranking in rankings:
         positions = np.asarray(ranking, np.intp)
         places = timeline.places[positions[positions < len(timeline.places)]]
         places = places[places >= 0]
         starts = np.array(list(dict.fromkeys(timeline.sittings[places].tolist())), np.int32)
+        # Where the seeds crowd into few sittings, those cost little to take whole.
+        spare = _ENOUGH * seeds / len(rankings) - len(_AROUND) * len(starts)
         sizes = timeline.sittings.searchsorted(starts, "right") - starts
         ends = np.cumsum(sizes)
-        count = max(int(ends.searchsorted(spare / len(rankings))), _WHOLE_SITTINGS)
+        count = max(int(ends.searchsorted(spare)), _WHOLE_SITTINGS)
         offsets = np.repeat((starts - ends + sizes)[:count], sizes[:count])
         found += [(places[:, None] + _AROUND).ravel(), offsets + np.arange(len(offsets))]
     return np.concatenate(found)

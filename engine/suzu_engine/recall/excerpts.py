@@ -9,6 +9,8 @@ from suzu_engine.text.tokens import Word, terms
 
 Span = tuple[int, int]
 
+ELLIPSES = 2
+"""The most that `marked` adds."""
 _SENTENCE = re.compile(r".{1,160}?(?:[。！？；\n]+|[.!?;]\s+|$)|.{1,160}\s|.{1,160}", re.DOTALL)
 _REGION = 3000
 _FALLING = 0.85
@@ -46,6 +48,12 @@ def around_span(text: str, span: Span, size: int) -> Span:
     begin = span[0] - max(size - (span[1] - span[0]), 0) // 2
     begin = max(min(begin, len(text) - size), 0)
     return begin, min(begin + size, len(text))
+
+
+def marked(text: str, span: Span) -> str:
+    """A part of a text, with an ellipsis wherever something is left out."""
+    start, end = span
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
 def _region(text: str, words: Sequence[Word]) -> Span:

@@ -1,6 +1,7 @@
 """The second stage: what speaks for each candidate. Every feature is on a scale that does not depend on the archive."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -134,7 +135,7 @@ def memory_features(memories: Sequence[Found], candidates: Candidates) -> Featur
     for found in memories:
         for evidence in found.memory.evidence if found.memory.is_claim else ():
             lent[evidence.position] = max(lent.get(evidence.position, 0.0), found.score)
-    scores = np.array([lent.get(position, 0.0) for position in candidates.positions.tolist()], np.float32)
+    scores = np.fromiter(map(lent.get, candidates.positions.tolist(), repeat(0.0)), np.float32)
     return {"memory.quoted": scores, "memory.best": _scaled(scores) ** 2}
 
 

@@ -15,7 +15,9 @@ from suzu_engine.text.bm25 import PIECE_WEIGHT, idf
 from suzu_engine.text.tokens import LIGHT, Word, fold, words
 
 _CANDIDATES = 24
+_LEAST_COVER = 0.2
 _FOLLOWED = 3
+_LEAST_FOLLOWED = 0.35
 _LINKS_EACH = 6
 _LINKED = 0.7
 """The share of a memory's score that passes along a link."""
@@ -68,7 +70,7 @@ def find_memories(
             score = (wording + meaning - wording * meaning) * _fit(memory, question)
             found[key] = Found(memory, score, why, wording)
     for source in sorted(found.values(), key=lambda one: -one.score)[:_FOLLOWED]:
-        for memory in linked(source.memory, ledger, postings):
+        for memory in linked(source.memory, ledger, postings) if source.score >= _LEAST_FOLLOWED else ():
             # However the old state was found, the one that replaced it is the better answer.
             replaces = memory.is_current and not source.memory.is_current and question.order >= 0
             score = source.score * (1.05 if replaces else _LINKED if source.memory.is_claim else _LINKED**2)
@@ -108,9 +110,7 @@ def _by_words(matcher: Matcher, postings: Postings) -> dict[str, float]:
     holders = postings.slots([term for _, _, term, _ in matcher.shares])
     worth = [score * _FIELDS[field] for field, _, _, score in matcher.shares]
     scores = np.bincount(np.concatenate(holders), np.repeat(worth, [len(slots) for slots in holders]), 1)
-    if not scores.any():
-        return {}
-    held = np.flatnonzero(scores > scores.max() / 4)
+    held = np.flatnonzero(scores > max(scores.max() / 3, _LEAST_COVER * matcher.worth.sum()))
     shares = np.minimum(scores[held] / matcher.worth.sum(), 1) / (0.9 + 0.1 * postings.lengths[held] / _TYPICAL_TERMS)
     best = np.argpartition(-shares, _CANDIDATES)[:_CANDIDATES] if len(held) > _CANDIDATES else np.arange(len(held))
     return {

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from pathlib import Path
 
 from suzu_engine.errors import Conflict, Damaged
-from suzu_engine.recall.packing import Shown
+from suzu_engine.recall.layout import Shown
 from suzu_engine.recall.results import Recalled
 from suzu_engine.store.files import read_document, write_document
 from suzu_engine.store.folder import key_of

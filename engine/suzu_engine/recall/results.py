@@ -9,7 +9,7 @@ Status = Literal["matched", "ambiguous", "not_found"]
 Reason = Literal["words", "context", "speaker", "time", "meaning", "memory", "entity", "link", "anchor"]
 
 
-class Hit(msgspec.Struct, frozen=True, kw_only=True):
+class Hit(msgspec.Struct, frozen=True, gc=False):
     """A memory, or a passage of neighbouring messages described by its best one."""
 
     ref: str

@@ -15,10 +15,11 @@ from suzu_engine.recall import candidates as stage
 from suzu_engine.recall import features as feature
 from suzu_engine.recall import wording
 from suzu_engine.recall.index import WordIndex
+from suzu_engine.recall.layout import Page, Shown
 from suzu_engine.recall.matching import Matcher
 from suzu_engine.recall.memories import Found, find_memories, linked, other_names
 from suzu_engine.recall.memory_index import MemoryIndex
-from suzu_engine.recall.packing import Packer, Page, Shown
+from suzu_engine.recall.packing import Packer
 from suzu_engine.recall.question import Speakers, read_question
 from suzu_engine.recall.ranking import Ranking, fitted, rank
 from suzu_engine.recall.results import Hit, Result, Status
@@ -67,6 +68,7 @@ class Search:
         self._matcher = Matcher(reader, self.question.words, other_names(self.question, self._ledger, self._postings))
         self._similarity = similar(self.question.own_words) if self.question.words else None
         self.memories = find_memories(self.question, self._matcher, self._ledger, self._postings, self._near_memories())
+        self._worthy = _worthy(self.memories)
         self._asked_for = self._anchored_memories()
         self._anchors = np.array([p for ref in request.anchors if (p := self._message_at(ref)) is not None], np.intp)
         rows = self._archive.rows()
@@ -101,21 +103,14 @@ class Search:
     def _pack(self, page: Page, ranking: Ranking, heading: str) -> tuple[str, tuple[Hit, ...]]:
         packer = Packer(page, heading, self.candidates, ranking)
         for position in self._anchors.tolist():
-            if (index := packer.index_of(position)) is not None:
-                packer.add_anchor(index, _ANCHORS_SHARE / len(self._anchors))
+            packer.add_anchor(position, _ANCHORS_SHARE / len(self._anchors))
         for found in self._asked_for:
             if _is_showable(found.memory):
-                packer.add_memory(found, asked_for=found.why == ("anchor",))
-        worthy = self._worthy_memories()
-        for found in worthy[: max(page.limit - 1, 1) if page.limit and len(self.candidates.positions) else None]:
+                packer.add_memory(found)
+        for found in self._worthy[: max(page.limit - 1, 1) if page.limit and len(self.candidates.positions) else None]:
             packer.add_memory(found)
         packer.add_passages()
         return packer.finish()
-
-    def _worthy_memories(self) -> list[Found]:
-        showable = [found for found in self.memories if _is_showable(found.memory)]
-        floor = max([_SHOWN_MEMORY, *(_NEAR_BEST_MEMORY * found.score for found in showable[:1])])
-        return [found for found in showable if found.score >= floor]
 
     def _message_at(self, ref: str) -> int | None:
         """The message that a reference names, or with which the episode that it names begins."""
@@ -189,9 +184,9 @@ class Search:
     def _status(self, ranking: Ranking) -> Status:
         if len(self._anchors) or self._asked_for:
             return "matched"
-        if not ranking.relevant.any() and not self._worthy_memories():
+        if not ranking.relevant.any() and not self._worthy:
             return "not_found"
-        sure = self.question.browses or is_sure(self.features, ranking, self._matcher, self._worthy_memories())
+        sure = self.question.browses or is_sure(self.features, ranking, self._matcher, self._worthy)
         return "matched" if sure else "ambiguous"
 
     def _language(self) -> wording.Language:
@@ -203,6 +198,12 @@ class Search:
             else is_chinese(self._request.query)
         )
         return "zh" if chinese else "en"
+
+
+def _worthy(memories: list[Found]) -> list[Found]:
+    """Those that deserve a line of their own. The rest only lend their score to the messages that they quote."""
+    showable = [found for found in memories if found.score >= _SHOWN_MEMORY and _is_showable(found.memory)]
+    return [found for found in showable if found.score >= _NEAR_BEST_MEMORY * showable[0].score]
 
 
 def _is_showable(memory: Memory) -> bool:

@@ -15,7 +15,7 @@ _EVERY_WORD = 0.95
 _MOST_OF_A_MEMORY = 0.75
 # Log odds that a question was discussed, from a logistic fit. Nearness in meaning added nothing: something is
 # always nearest.
-_COVER, _SITTING, _PERIOD, _UNKNOWN_WORD, _DOUBT = 1.9, 5.4, 2.2, -1.2, -2.9
+_COVER, _SITTING, _PERIOD, _UNKNOWN_WORD, _DOUBT = 1.9, 5.4, 2.2, -1.2, -3.15
 _FITTED_SIZE = 500
 
 
