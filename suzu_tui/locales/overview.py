@@ -4,10 +4,12 @@ STRINGS: Strings = {
     "help": (
         "A message can be searched as soon as it is captured. Maintenance then sends pending messages to a model, "
         "in batches, to draw memories from them. It is the only work that costs tokens, and it stops at the daily "
-        "cap, which all sessions share.\n\nMaintaining now shows an estimate first, and goes on while you use other "
+        "cap, which all sessions share. A call under way counts at the most that it could use.\n\n"
+        "Maintaining now shows an estimate first, and goes on while you use other "
         "tabs. A batch that keeps failing is stuck until you retry or skip it.",
         "消息一经记录就能搜索。之后的“整理”会把待整理的消息分批交给模型，从中提炼记忆。只有整理会消耗 token，"
-        "达到每日上限即停止；上限由所有会话共用。\n\n“立即整理”会先给出估算，运行时可以继续使用其他标签页。"
+        "达到每日上限即停止；上限由所有会话共用，进行中的调用先按最大可能用量计入。\n\n"
+        "“立即整理”会先给出估算，运行时可以继续使用其他标签页。"
         "反复失败的批次会卡住，直到你重试或跳过。",
     ),
     "maintain": ("Maintain now", "立即整理"),

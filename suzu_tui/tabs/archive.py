@@ -70,7 +70,7 @@ class ArchiveTab(Tab[Transcript]):
     def compose(self) -> ComposeResult:
         self._positions: NDArray[np.int32] = np.zeros(0, np.int32)
         self._said: LRUCache[int, Said | None] = LRUCache(2000)
-        self._shared = False
+        self._shared, self._shown_session = False, ""
         self._at: int | None = None
         """The position under the cursor; None to stay with the newest message."""
         self.rows: RowList[int] = RowList(self._draw, heading=self._day, id="transcript", classes="pane main")
@@ -89,8 +89,13 @@ class ArchiveTab(Tab[Transcript]):
         return None if self.rows.current is None else self._said.get(int(self._positions[self.rows.current]))
 
     def session_changed(self) -> None:
-        self._at, self._shared = None, False
-        self._said.clear()
+        self._at, self._shared, self._shown_session = None, False, ""
+
+    def reload(self) -> None:
+        """The load renews the messages near the cursor. Any others are read again when they are needed."""
+        for position in self._said.keys() - set(_near(self._positions, self.rows.index)):
+            self._said.discard(position)
+        super().reload()
 
     def load(self, session: str) -> Transcript:
         positions = self.engine.transcript.positions(session, whole_library=self._shared).astype(np.int32)
@@ -99,13 +104,13 @@ class ArchiveTab(Tab[Transcript]):
 
     def show(self, data: Transcript) -> None:
         positions = data.positions
-        moved = not np.array_equal(positions, self._positions)
+        moved = self._shown_session != self.session or not np.array_equal(positions, self._positions)
         if not moved and len(positions) and all(self._said.get(said.message.position) == said for said in data.near):
             return
         self._said.clear()
         for said in data.near:
             self._said[said.message.position] = said
-        self._positions = positions
+        self._positions, self._shown_session = positions, self.session
         self.rows.empty = prose(t("archive.empty"), "$muted")
         self.rows.set_items(range(len(positions)), index=_index_of(positions, self._at))
         self._cursor_moved()
@@ -229,6 +234,8 @@ class ArchiveTab(Tab[Transcript]):
 
     def _fetch_near(self, index: int, go_to: int | None = None) -> None:
         session, wanted = self.session, _near(self._positions, index)
+        if session != self._shown_session:
+            return
 
         def arrived(read: list[Said]) -> None:
             by_position = {said.message.position: said for said in read}

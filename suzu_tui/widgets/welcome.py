@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Welcome(Calls, TextPane):
-    BINDINGS: ClassVar[list[BindingType]] = [bind("sessions.switch_on", "space", "screen.switch", show=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [bind("sessions.switch_on", "space", show=True)]
 
     def __init__(self) -> None:
         super().__init__(classes="pane")
@@ -43,4 +43,7 @@ class Welcome(Calls, TextPane):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return bool(self._explained) if action.endswith("switch") else True
+        return action != "switch_on" or bool(self._explained)
+
+    def action_switch_on(self) -> None:
+        self.workbench.main.action_switch()
