@@ -202,7 +202,8 @@ class Companion(Part):
                 share = move.carry(no_progress)
             if not leave_copy:
                 move.withdraw(share)
-        self._engine.recall.catch_up(session, progress)
+        if share.positions:
+            self._engine.recall.catch_up(session, progress)
         claims = sum(memory.is_claim and memory.status == "live" for memory in share.memories.values())
         return Moved(len(share.positions), claims)
 
