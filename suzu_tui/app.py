@@ -53,7 +53,7 @@ class Workbench(Calls, App[None], inherit_bindings=False):
         """Settings that hold for this run only."""
         self.animation_level = "none"
         self._watcher = Watcher(engine, lambda files: self.call_later(self.main.reload, files))
-        self.keys = TypeAhead(self, super().on_event, lambda: not self.main.opening)
+        self.keys = TypeAhead(self, super().on_event, lambda: not self.main.stage.opening)
         for theme in THEMES:
             self.register_theme(theme)
         self.settings = replace(engine.config.current(), **self.overrides)
@@ -70,7 +70,7 @@ class Workbench(Calls, App[None], inherit_bindings=False):
     @property
     def busy(self) -> bool:
         """Whether a key or an engine call is still being dealt with."""
-        return self.runner.busy or self.keys.busy or self.main.opening
+        return self.runner.busy or self.keys.busy or self.main.stage.opening
 
     @property
     def zone(self) -> tzinfo:

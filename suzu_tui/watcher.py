@@ -27,8 +27,9 @@ class Watcher:
             self._thread.join(1)
 
     def _folders(self) -> list[Path]:
+        """Beside the data folder. DSH makes its own only with the first chat."""
         home = self._engine.dsh_home
-        return [path for path in (self._engine.store.folder.root, home and home / "sessions") if path and path.is_dir()]
+        return [home / "sessions"] if home and (home / "sessions").is_dir() else []
 
     def _matters(self, _: object, path: str) -> bool:
         """Reading takes locks and fills caches, which must not cause more reading."""
@@ -43,7 +44,8 @@ class Watcher:
             folders = self._folders()
             # With no folder yet, or no watches left in the system, looking again on a timer still works.
             with suppress(OSError, RuntimeError):
-                for changes in folders and watch(
+                for changes in watch(
+                    self._engine.store.folder.root,
                     *folders,
                     watch_filter=self._matters,
                     step=30,

@@ -33,6 +33,7 @@ STRINGS: Strings = {
     "cited_count": ("◆ {n}", "◆ {n}"),
     "not_cited": ("No memory cites this message.", "没有记忆引用这条消息。"),
     "in_review": ("in review", "待审核"),
+    "hidden": ("out of recall", "不参与回忆"),
     "copy": ("Copy", "复制"),
     "copy.help": ("Copy this message", "复制这条消息"),
     "erase": ("Erase", "抹除"),

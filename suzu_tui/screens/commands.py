@@ -45,7 +45,7 @@ def palette(screen: MainScreen) -> Picker:
         if _area(binding) != "list" and binding.id not in _NOT_COMMANDS and not binding.key.startswith(_MOVES):
             option = _option(screen, binding, partial(app.run_action, binding.action, node))
             options.setdefault(option.label, option)
-    for name, kind in list(screen.kinds.items()):
+    for name, kind in list(screen.stage.kinds.items()):
         for binding in bindings_of(kind):
             if binding.id in kind.ANYWHERE and long_label(binding) not in options:
                 run = partial(screen.open_tab, name, action=binding.action)

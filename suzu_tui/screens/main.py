@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import time
-from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container, Horizontal
+from textual.containers import Horizontal
 from textual.screen import Screen
 
 from suzu_engine.store.settings import Settings
@@ -18,13 +16,12 @@ from suzu_tui.calls import Calls
 from suzu_tui.keys import bind
 from suzu_tui.locales import language, t
 from suzu_tui.screens.commands import help_screen, palette
-from suzu_tui.tabs import TABS, tab_class
+from suzu_tui.tabs import TABS
 from suzu_tui.tabs.base import Tab
 from suzu_tui.widgets.bars import KeyBar
-from suzu_tui.widgets.cover import Cover
 from suzu_tui.widgets.header import TabBar, TitleBar
 from suzu_tui.widgets.sessions import SessionsPane
-from suzu_tui.widgets.welcome import Welcome
+from suzu_tui.widgets.stage import Stage
 
 if TYPE_CHECKING:
     from suzu_engine.facade.capture import Health
@@ -70,16 +67,11 @@ class MainScreen(Calls, Screen[None]):
         self.profile: Profile | None = None
         self.session = ""
         self.tab_name = TABS[0]
-        self.tabs: dict[str, Tab[Any]] = {}
-        self.kinds: dict[str, type[Tab[Any]]] = {}
-        """The tabs' classes, as they are imported in the background."""
         self._sidebar_wanted = True
-        self.opening = True
-        """A tab is being made, and keys wait for it."""
-        self._errand = "", ""
         self._files_changed = False
         self._changed_at = 0.0
         self._came_from = ""
+        self.sessions, self.stage = SessionsPane(), Stage()
 
     @property
     def status(self) -> SessionStatus | None:
@@ -89,17 +81,13 @@ class MainScreen(Calls, Screen[None]):
     @property
     def tab(self) -> Tab[Any] | None:
         """The one in view."""
-        tab = self.tabs.get(self.tab_name)
-        return tab if tab and tab.display else None
+        return self.stage.tab
 
     def compose(self) -> ComposeResult:
         self._title, self._tab_bar, self._keys = TitleBar(), TabBar(), KeyBar()
-        self.sessions, self._welcome = SessionsPane(), Welcome()
-        self.cover = Cover()
-        self._stage = Container(self._welcome, self.cover, id="stage")
         yield self._title
         yield self._tab_bar
-        yield Horizontal(self.sessions, self._stage, id="body")
+        yield Horizontal(self.sessions, self.stage, id="body")
         yield self._keys
 
     def on_mount(self) -> None:
@@ -107,18 +95,18 @@ class MainScreen(Calls, Screen[None]):
         self._draw_bars()
         self.call_after_refresh(self.reload)
 
-    def on_resize(self, event: events.Resize) -> None:
+    def on_resize(self) -> None:
         self._place_sidebar()
         self._draw_bars()
 
     def reload(self, files_changed: bool = True) -> None:
         if files_changed:
             self._files_changed, self._changed_at = True, time.monotonic()
-        self.fetch("profile", self._read, self._loaded, self._not_opened)
+        self.fetch("profile", self._read, self._loaded, self.stage.failed)
 
     def rebuild(self) -> None:
         """Make every widget again, in another language or with other glyphs."""
-        self.opening = True
+        self.stage.opening = True
         self.call_next(self._rebuild)
 
     def tell(self, text: str) -> None:
@@ -129,17 +117,17 @@ class MainScreen(Calls, Screen[None]):
             self.session = session
             self.sessions.select(session)
             self._draw_bars()
-            self._show_tab()
+            self.stage.show()
 
     def open_tab(self, name: str, ref: str = "", action: str = "") -> None:
         """Once it has loaded, the tab reveals `ref` and runs `action`."""
         self._came_from = self.tab_name if ref and name != self.tab_name else ""
-        self.tab_name, self._errand = name, (ref, action)
+        self.tab_name, self.stage.errand = name, (ref, action)
         if self.maximized:
             self.minimize()
         self.sessions.close_drawer()
         self._draw_bars()
-        self._show_tab(focus=True)
+        self.stage.show(focus=True)
 
     def forget(self, session: str, refs: tuple[str, ...] = ()) -> None:
         """Ask what to erase, or preview erasing these messages and memories."""
@@ -152,16 +140,6 @@ class MainScreen(Calls, Screen[None]):
         if name := self._came_from:
             self.open_tab(name)
         return bool(name)
-
-    def tab_loaded(self, tab: Tab[Any]) -> None:
-        self.cover.lift(tab)
-        self._import_tabs()
-
-    def focus_stage(self) -> None:
-        if self.tab:
-            self.tab.take_focus()
-        else:
-            self.set_focus(self._welcome if self._welcome.display else None)
 
     def action_tab(self, name: str) -> None:
         self.open_tab(name)
@@ -263,7 +241,7 @@ class MainScreen(Calls, Screen[None]):
         before, self.profile = self.profile, profile
         self.workbench.adopt(profile.settings)
         if profile.health.waiting and not profile.health.engine_running:
-            self.fetch("drain", self.engine.capture.drain, lambda gained: gained and self.reload())
+            self.fetch("drain", self.engine.capture.drain, lambda gained: self.reload() if gained else None)
         if profile != before:
             if self.status is None:
                 stored_first = sorted(profile.sessions, key=lambda each: not each.stored)
@@ -272,58 +250,11 @@ class MainScreen(Calls, Screen[None]):
             self._draw_bars()
         if profile != before or self._files_changed or (self.tab and self.tab.POLLS):
             self._files_changed = False
-            self._show_tab()
-
-    def _show_tab(self, *, focus: bool = False) -> None:
-        """Bring the current tab into view and up to date."""
-        name, status = self.tab_name, self.status
-        if self.profile is None:
-            return
-        if (tab := self.tabs.get(name)) is None:
-            self.opening = True
-            add = partial(self.call_next, self._add_tab, name, focus)
-            self.fetch("import", partial(tab_class, name), add, self._not_opened)
-            return
-        wanted = tab if not tab.NEEDS_SESSION or (status and status.stored) else self._welcome
-        swapped = not wanted.display
-        if swapped:
-            for child in (self._welcome, *self.tabs.values()):
-                child.display = child is wanted
-        errand, self._errand, self.opening = self._errand, ("", ""), False
-        if wanted is tab:
-            tab.open(self.session, *errand)
-        else:
-            self._welcome.explain(status)
-            self._import_tabs()
-        self.cover.wait_for(tab if wanted is tab and tab.data is None else None)
-        if focus or (swapped and not self.sessions.has_focus_within):
-            self.focus_stage()
-
-    async def _add_tab(self, name: str, focus: bool, kind: type[Tab[Any]]) -> None:
-        if name not in self.tabs:
-            tab = kind(name)
-            tab.display = False
-            await self._stage.mount(tab, before=self.cover)
-            self.tabs[name] = tab
-        self._show_tab(focus=focus)
-
-    def _import_tabs(self) -> None:
-        """Once the first screen is there, so that no other tab has to wait for its modules."""
-
-        def import_tab(name: str) -> None:
-            with suppress(ImportError):  # Opening the tab reports it.
-                self.kinds[name] = tab_class(name)
-
-        if not self.kinds:
-            self.fetch("kinds", lambda: [import_tab(name) for name in TABS])
-
-    def _not_opened(self, error: Exception) -> None:
-        self.opening = False
-        self.workbench.report(error)
+            self.stage.show()
 
     async def _rebuild(self) -> None:
         profile, self.profile = self.profile, None
-        self.tabs.clear()
+        self.sessions, self.stage = SessionsPane(), Stage()
         await self.recompose()
         self._place_sidebar()
         if profile:

@@ -1,7 +1,6 @@
 """The whole transcript. Only the messages near the screen are ever read."""
 
 import re
-from collections.abc import Iterable
 from datetime import date
 from typing import ClassVar, NamedTuple
 
@@ -37,6 +36,7 @@ _MOST_CHARACTERS = 2500
 class Said(NamedTuple):
     message: Message
     cited_by: list[Memory]
+    hidden: bool
 
 
 class Transcript(NamedTuple):
@@ -228,9 +228,10 @@ class ArchiveTab(Tab[Transcript]):
         else:
             self.workbench.notify(t("archive.gone"), severity="warning")
 
-    def _read(self, session: str, positions: Iterable[int]) -> list[Said]:
+    def _read(self, session: str, positions: list[int]) -> list[Said]:
         messages = self.engine.transcript.read(session, positions)
-        return [Said(message, self.engine.memories.citing(session, message.position)) for message in messages]
+        citing, hidden = self.engine.memories.citing, self.engine.transcript.hidden(session, positions)
+        return [Said(each, citing(session, each.position), each.position in hidden) for each in messages]
 
     def _fetch_near(self, index: int, go_to: int | None = None) -> None:
         session, wanted = self.session, _near(self._positions, index)
@@ -280,7 +281,7 @@ class ArchiveTab(Tab[Transcript]):
         when = f"  {message.time.astimezone(self.workbench.zone):%H:%M}" if message.time else ""
         cited = t("archive.cited_count", n=len(said.cited_by)) + "  " if said.cited_by else ""
         head = spread(
-            Content.assemble(name, (when, "$muted")),
+            Content.assemble(name, (when, "$muted"), (f"  {t('archive.hidden')}" * said.hidden, "$warning")),
             Content.assemble((cited, "$secondary"), (message.ref, "$muted")),
             width,
         )

@@ -89,7 +89,7 @@ class Tab(Calls, Widget, Generic[D]):
 
     def _loaded(self, data: D) -> None:
         self.outdated = False
-        self.workbench.main.tab_loaded(self)
+        self.workbench.main.stage.loaded(self)
         if data is not self.data:
             self.data = data
             self.show(data)
@@ -103,7 +103,7 @@ class Tab(Calls, Widget, Generic[D]):
 
     def _failed(self, error: Exception) -> None:
         if self.data is None:
-            self.workbench.main.cover.explain(self, error)
+            self.workbench.main.stage.cover.explain(self, error)
         elif not isinstance(error, Stale):  # After an erasure, another load is on its way.
             self.workbench.report(error)
 

@@ -41,7 +41,7 @@ class SessionsPane(Calls, Widget):
         bind("sessions.filter", "/", show=True),
         bind("sessions.master", "m", "screen.master", show=True),
         bind("sessions.forget", "d", "screen.forget", show=True),
-        bind("sessions.orphans", "o", "screen.orphans"),
+        bind("sessions.orphans", "o", "screen.orphans", show=True),
         bind("sessions.copy_id", "y"),
         bind("sessions.leave", "escape"),
     ]
@@ -99,7 +99,7 @@ class SessionsPane(Calls, Widget):
     @on(RowList.Selected)
     def action_leave(self) -> None:
         self._filter.value = ""
-        self.workbench.main.focus_stage()
+        self.workbench.main.stage.take_focus()
         self.close_drawer()
 
     def on_descendant_blur(self) -> None:
