@@ -33,7 +33,7 @@ PARTS = ("capture", "custody", "maintenance", "memories", "recall", "sessions", 
 SESSIONS = ("one", "two")
 # Writers start at once from a process that has the imports and no locks. A plain fork would inherit the checker's.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["benchmarks.kill_run", "filelock", *(f"suzu_engine.facade.{part}" for part in PARTS)])
+PROCESSES.set_forkserver_preload(["filelock", "suzu_engine.engine", *(f"suzu_engine.facade.{part}" for part in PARTS)])
 WEIGHTS = {"capture": 10, "remember": 4, "maintain": 3, "search": 2, "erase": 2, "backup": 0.3}
 
 

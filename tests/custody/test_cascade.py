@@ -23,7 +23,7 @@ def live_a_little(engine, random):
     word, other = random.choices(WORDS, k=2)
     known = [memory.id for memory in ledger_of(engine.store.library("s")).all()] or ["none"]
     said = f"I like {word}"
-    extracted = claim(f"Likes {word}", said, state="preference: taste", about=[word], topic=other, cues=[other])
+    extracted = claim(f"Likes {word}", said, state="preference/taste", about=[word], topic=other, cues=[other])
 
     def talk():
         chat(engine, "s", said, "ok")
