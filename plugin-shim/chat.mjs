@@ -13,6 +13,7 @@ export class Chat {
   #agent;
   #stamp = '';
   #plan;
+  #refreshing = Promise.resolve();
   #unregister = [];
   #retooled = false;
   #seen;
@@ -31,10 +32,16 @@ export class Chat {
   }
 
   // Follow the switch and settings. While the engine is down the last plan stays, and with it the prompt cache.
-  async refresh() {
+  refresh() {
+    this.#refreshing = this.#refreshing.catch(() => {}).then(() => this.#follow());
+    return this.#refreshing;
+  }
+
+  async #follow() {
     const { ctx, folder, engine, hookMs, started } = this.#shim;
     const { parentSession, isSeeded, createdAt } = this.#agent.session.header;
     const stamp = folder.switchOf(this.id);
+    // A new fork of a chat that is on carries on with memory: it is how DSH regenerates a reply.
     const forked = Boolean(!stamp && isSeeded && createdAt >= started && !folder.knows(this.id) && folder.switchOf(parentSession));
     if (stamp === this.#stamp && !forked) return;
     if (forked) await ctx.get('sessions').flush(this.#agent.session);
@@ -79,7 +86,7 @@ export class Chat {
   // DSH's own prompts, for the workbench to start from.
   #show({ sections, variables }) {
     const { engine, model } = this.#shim;
-    const system = sections.map(section => section.text).join('\n\n');
+    const system = sections.flatMap(section => section.text || []).join('\n\n');
     if (system === this.#seen) return;
     this.#seen = system;
     const filled = text => text.replace(/\{\{(\w+)\}\}/g, (whole, name) => variables[name] ?? whole).trim();

@@ -42,6 +42,13 @@ def until(condition, seconds=60):
     return value
 
 
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 class Dsh:
     """`install()`, `start()`, then `say(session, text)`. As a context manager it stops everything on the way out."""
 

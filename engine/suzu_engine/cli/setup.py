@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from suzu_engine.cli.common import Options, json_option, open_engine, show, show_json, tell
-from suzu_engine.errors import SuzuError, describe
+from suzu_engine.cli.common import Options, json_option, open_engine, show, show_json
+from suzu_engine.errors import SuzuError
 
 _SHIPPED_PROFILES = ("web", "headless", "sdk", "sdk-minimal", "acp")
 
@@ -55,11 +55,8 @@ def install_command(options: Options, yes: bool, no_encoder: bool) -> None:
         engine.capture.adopt_row(profile)
         show(f"Suzu is {'now' if changed else 'already'} in profile {profile.name}. Data: {engine.store.folder.root}")
         show("Restart DSH, then type /suzu-memory-on in a chat, or run `suzu enable ID`.")
-        try:
-            if not no_encoder:
-                offer_download(engine, yes)
-        except SuzuError as error:
-            tell(f"Search is on words only for now. {describe(error)}")
+        if not no_encoder:
+            offer_download(engine, yes)
 
 
 @click.command("uninstall")

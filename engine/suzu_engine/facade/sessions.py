@@ -1,16 +1,21 @@
 """Sessions: their switches, settings and counts."""
 
+from __future__ import annotations
+
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
+from suzu_engine.capture import inbox
 from suzu_engine.capture.backfill import accounted_for
 from suzu_engine.capture.dsh_log import Unreadable
+from suzu_engine.capture.hosts import running_hosts
 from suzu_engine.capture.listing import DshSession
 from suzu_engine.errors import SuzuError, describe
 from suzu_engine.facade.capture import OVERDUE_SECONDS
@@ -20,9 +25,12 @@ from suzu_engine.store.fields import Field, changed, fields_of
 from suzu_engine.store.files import read_document
 from suzu_engine.store.folder import key_of
 from suzu_engine.store.forgotten import title_is_forgotten
-from suzu_engine.store.library import Library
+from suzu_engine.store.library import ARCHIVE, LEDGER, Library
 from suzu_engine.store.sessions import Session
 from suzu_engine.store.store import Progress, no_progress
+
+if TYPE_CHECKING:
+    from suzu_engine.engine import Engine
 
 
 class SessionStatus(msgspec.Struct, frozen=True, rename="camel"):
@@ -43,27 +51,46 @@ class SessionStatus(msgspec.Struct, frozen=True, rename="camel"):
     """Why it is not being captured or cannot be read, with the fix."""
 
 
+class _Known(NamedTuple):
+    """A status, and the files that it rests on. The workbench asks on every change, and most sessions have none."""
+
+    status: SessionStatus
+    files: tuple[Path, ...] = ()
+    stamp: object = None
+
+
+def _stamps(files: Iterable[Path]) -> list[object]:
+    stamps: list[object] = []
+    for file in files:
+        try:
+            stat = file.stat()
+            stamps.append((stat.st_ino, stat.st_mtime_ns, stat.st_size))
+        except OSError:
+            stamps.append(None)
+    return stamps
+
+
 class Sessions(Part):
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._known: dict[str, _Known] = {}
+
     def get(self, session: str) -> Session:
         return self._store.session(session)
 
     def status(self, session: str) -> SessionStatus:
-        return self._status(session, self._store.find_session(session), self._engine.capture.listing.find(session))
+        record = self._store.find_session(session)
+        library = record and self._store.peek(record.library_key)
+        return self._status(session, record, library, self._engine.capture.listing.find(session))
 
     def all(self) -> list[SessionStatus]:
         """Ours and DSH's, the most recently active first. One that is damaged is listed with its `problem`."""
-        logs = self._engine.capture.listing.all()
-        ids = {key_of(session): session for session in logs}
-        statuses = []
-        for path in self._store.folder.sessions.glob("*.json"):
-            try:
-                if record := read_document(path, Session):
-                    statuses.append(self._status(record.id, record, logs.pop(record.id, None)))
-            except (SuzuError, OSError) as error:
-                session = ids.get(path.stem, path.stem)
-                status = self._status(session, None, logs.pop(session, None))
-                statuses.append(replace(status, problem=describe(error)))
-        statuses += [self._status(session, None, log) for session, log in logs.items()]
+        folder = self._store.folder
+        logs = {key_of(session): log for session, log in self._engine.capture.listing.all().items()}
+        shared = _stamps((folder.config, folder.forgotten))
+        keys = logs.keys() | {path.stem for path in folder.sessions.glob("*.json")}
+        self._known = {key: self._refreshed(key, logs.get(key), shared) for key in keys}
+        statuses = (known.status for known in self._known.values())
         return sorted(statuses, key=lambda status: (status.last_activity or _NEVER, status.id), reverse=True)
 
     def in_dsh(self) -> set[str] | None:
@@ -95,28 +122,50 @@ class Sessions(Part):
         """Change per-session settings, as `Config.set` does for the profile's."""
         return self._store.update_session(session, lambda record: changed(record, values, base))
 
-    def _status(self, session: str, stored: Session | None, log: DshSession | None) -> SessionStatus:
+    def _refreshed(self, key: str, log: DshSession | None, shared: object) -> _Known:
+        known = self._known.get(key)
+        if known and known.stamp == (log, shared, _stamps(known.files)):
+            return known
+        path = self._store.folder.sessions / f"{key}.json"
+        session, record = log.id if log else key, None
+        try:
+            # Each stamp is taken before its file is read, so that a write in between is seen next time.
+            files, stamps = [path], _stamps([path])
+            record, library = read_document(path, Session), None
+            if record:
+                session = record.id
+                files.append(self._store.folder.libraries / record.library_key / "CURRENT")
+                stamps += _stamps(files[1:])
+                library = self._store.peek(record.library_key)
+                files += (library.path / ARCHIVE, library.path / LEDGER) if library else ()
+                stamps += _stamps(files[2:])
+        except (SuzuError, OSError) as error:
+            return _Known(replace(self._status(session, record, None, log), problem=describe(error)))
+        status = self._status(session, record, library, log)
+        settled = not status.problem and not (log and log.last_said > time.time() - 2 * OVERDUE_SECONDS)
+        return _Known(status, tuple(files), (log, shared, stamps) if settled else None)
+
+    def _status(
+        self, session: str, stored: Session | None, library: Library | None, log: DshSession | None
+    ) -> SessionStatus:
         record = stored or Session(session)
         status = SessionStatus(
             session, record.title, record.enabled, library=record.library_key, stored=bool(stored), in_dsh=bool(log)
         )
-        latest = (log.last_said or log.created) if log else 0
+        own = SessionCounts()
         try:
-            own = SessionCounts()
-            library = self._store.peek(record.library_key)
             if library:
                 counts = counts_of(library)
                 own = counts.sessions.get(session, own)
                 status = replace(
                     status, messages=own.messages, pending=own.pending, memories=counts.memories, review=counts.review
                 )
-            latest = max(latest, own.latest)
             if log:
-                status = replace(
-                    status, title=self._title(log) or record.title, problem=self._gap(record, log, own, library)
-                )
+                title = self._title(log) or record.title
+                status = replace(status, title=title, problem=self._gap(record, log, own, library))
         except (SuzuError, OSError) as error:
             status = replace(status, problem=describe(error))
+        latest = max(own.latest, (log.last_said or log.created) if log else 0)
         return replace(status, last_activity=datetime.fromtimestamp(latest, UTC) if latest else None)
 
     def _title(self, log: DshSession) -> str:
@@ -127,8 +176,11 @@ class Sessions(Part):
         """Compare with DSH's own log, which shows a failure even when the shim cannot report it."""
         if log.problem or not (record.enabled and self._store.settings().enabled):
             return log.problem
-        overdue = counts.latest + 0.001 < log.last_said < time.time() - OVERDUE_SECONDS
-        if not overdue or (library and accounted_for(library, log.id, log.last_message)):
+        if log.last_said < counts.latest + 0.001 or not log.last_message:
+            return ""
+        folder = self._store.folder
+        on_its_way = log.last_said > time.time() - OVERDUE_SECONDS and running_hosts(folder)
+        if on_its_way or inbox.waiting(folder) or (library and accounted_for(library, log.id, log.last_message)):
             return ""
         return (
             "Memory is not capturing: DSH's log has messages that the shim never delivered, as when it is not loaded. "

@@ -32,7 +32,8 @@ def read_patch(path: Path) -> str:
 
 @contextmanager
 def parser(path: Path) -> Iterator[YAML]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         yield YAML()
