@@ -51,7 +51,7 @@ def _empty(bench):
 
 def write_chatgpt(path, *, messages=10**9, size=10**12):
     """Conversations of 40 messages. With a size, replies are long and carry metadata, as in real exports."""
-    lines = corpus.messages(min(messages, 2_000_000))
+    lines = corpus.messages(min(messages, 3_000_000))
     with path.open("wb") as file:
         for number in count():
             mapping, parent = {}, None

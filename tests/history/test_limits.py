@@ -9,7 +9,7 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from suzu_engine.capture.importers import records
+from suzu_engine.capture.importers import records, survey
 from suzu_engine.errors import SuzuError
 from tests.history.sources import chatgpt, claude_message, deepseek_message, plain, write
 from tests.support import suzu
@@ -116,3 +116,9 @@ def test_what_is_past_a_limit_is_refused_within_500_mb_and_10_seconds(tmp_path, 
     done = suzu(tmp_path / "data", "import", tmp_path / "source", "--yes", check=False, preexec_fn=cap)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert cause in done.stderr
+
+
+def test_too_many_chats_are_refused(engine, tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "MAX_CHATS", 2)
+    with pytest.raises(SuzuError, match="limit of 2 chats"):
+        engine.history.survey(write(tmp_path / "x.json", [chatgpt(key, "hi") for key in "abc"]))

@@ -10,6 +10,7 @@ from suzu_engine.capture.importers.chats import Options, Unreadable
 from suzu_engine.capture.importers.dates import read_time
 from suzu_engine.custody.reports import Target
 from suzu_engine.errors import Cancelled, SuzuError
+from tests.embeddings_mock import embeddings_service
 from tests.history.sources import plain, stored, texts, write, write_lines
 from tests.support import chat
 
@@ -29,6 +30,15 @@ def test_import_is_searchable_and_leaves_the_session_off(engine, take):
     assert (message.speaker, message.time) == ("Lin", datetime(2026, 3, 4, 13, 15, tzinfo=UTC))
     assert "我搬到昆明了" in engine.recall.search("s", "昆明").text
     assert not engine.sessions.get("s").enabled
+
+
+def test_import_sends_nothing_to_a_configured_service(engine, take):
+    with embeddings_service() as service:
+        engine.config.set({"embedding.baseUrl": service.url, "embedding.model": "A"})
+        engine.config.set({"analysisBaseUrl": service.url, "analysisModel": "B"})
+        engine.sessions.enable("s")
+        assert take(plain("private", "words")).added == 2
+        assert service.requests == []
 
 
 def test_a_time_without_a_zone_is_the_profiles_and_a_missing_one_stays_unknown(engine, take):

@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 
 ExportFormat = Literal["jsonl", "markdown", "graphml"]
 
-_SHARES = (400, 400, 200)
-"""Of an import's progress: archiving, indexing and vectors."""
+_WHOLE = 1000
+# Roughly how an import's time divides among archiving, indexing and vectors.
+_WITH_ENCODER, _WITHOUT_ENCODER = (20, 40, 940), (300, 700, 0)
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class History(Part):
         found = self.survey(source) if isinstance(source, str | os.PathLike) else source
         chosen = found.chosen(chats)
         sessions = destinations(self._store, chosen, session)
-        archiving, indexing, encoding = _SHARES
+        encoder = self._engine.vectors.status()
+        local = encoder.state == "ready" and not encoder.remote
+        archiving, indexing, encoding = _WITH_ENCODER if local else _WITHOUT_ENCODER
         read = read_source(found.source, found.options, _stage(progress, 0, archiving))
         outcomes = write_chats(self._store, self._engine.capture.listing, read, chosen, sessions, found.zone)
         notes: list[str] = []
@@ -125,4 +128,4 @@ class History(Part):
 
 def _stage(progress: Progress, start: float, share: float) -> Progress:
     """One stage's progress as its share of the whole."""
-    return lambda done, total: progress(round(start + share * min(done / max(total, 1), 1)), sum(_SHARES))
+    return lambda done, total: progress(round(start + share * min(done / max(total, 1), 1)), _WHOLE)

@@ -76,7 +76,7 @@ class Card(NamedTuple):
 
 @dataclass(slots=True)
 class Chat:
-    """A conversation. A long one comes in several pieces under one key."""
+    """A conversation, or a piece of one."""
 
     format: str
     key: str
@@ -84,6 +84,8 @@ class Chat:
     title: str = ""
     id: str = ""
     """The id that its product gave it, if any."""
+    in_pieces: bool = False
+    """More of it may follow under the same key."""
     turns: list[Turn] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     problem: str = ""

@@ -128,7 +128,7 @@ def read_lines(name: str, records: Iterator[Record], found: Format, options: Opt
             fields = plain.fields_of(record)
             thread = plain.thread_of(fields)
             if thread not in pieces:
-                pieces[thread] = Chat(found.name, f"{name}#{thread}" if thread else name, title, thread)
+                pieces[thread] = Chat(found.name, f"{name}#{thread}" if thread else name, title, thread, in_pieces=True)
             chat = pieces[thread]
             found.read(chat, fields, options)
         except (Unreadable, *WRONG_SHAPE) as error:

@@ -12,6 +12,8 @@ from suzu_engine.errors import SuzuError
 from suzu_engine.text.cleaning import clean
 from suzu_engine.text.display import one_line
 
+MAX_CHATS = 200_000
+
 
 @dataclass(slots=True)
 class ChatSummary:
@@ -71,10 +73,14 @@ def survey(source: Path, options: Options, chats: Iterable[Chat], zone: tzinfo) 
                 found[chat.key] = ChatSummary(
                     0, chat.key, chat.format, _title(chat), chat.session, titled=bool(chat.title)
                 )
-                namers[chat.key] = Namer(chat)
-            _add(found[chat.key], chat, namers[chat.key], zone)
+            namer = namers.pop(chat.key, None) or Namer(chat)
+            _add(found[chat.key], chat, namer, zone)
+            if chat.in_pieces and len(found[chat.key].opening) < OPENING:
+                namers[chat.key] = namer
         else:
             skipped += +chat.skipped or Counter({"empty chats": 1})
+        if len(found) + len(failures) > MAX_CHATS:
+            raise SuzuError(f"{source} holds more than the limit of {MAX_CHATS:,} chats. Split it.")
     for number, summary in enumerate(found.values(), 1):
         summary.number = number
     if not found:

@@ -153,7 +153,7 @@ def _claim(key: str, row: Row, names: Mapping[str, Any], corrected: bool) -> Mem
         status="review" if row["status"] == "disputed" else "live",
         concern="conflict" if row["status"] == "disputed" else None,
         category=row["state_family"] if row.get("state_family") in CATEGORIES and not is_event else None,
-        subject=_SUBJECTS.get(row.get("subject_role", "user")) or str(names.get(subject) or subject or "other"),
+        subject=_SUBJECTS.get(row.get("subject_role") or "user") or str(names.get(subject) or subject or "other"),
         slot="" if is_event else _slot(row),
         phase=closed if row["status"] == "superseded" and ends in (None, "paused") else ends or "current",
         basis=_BASES.get(row.get("evidence_mode"), "said"),

@@ -124,7 +124,7 @@ class Writer:
 
     def _archived(self, keys: list[str]) -> dict[str, Message]:
         """What the archive has under these ids, with a tombstone for each that was erased."""
-        found = {key: position for key in keys if (position := self._archive.find(self._session, key)) is not None}
+        found = self._archive.find_all(self._session, keys)
         forgotten = (key for key in keys if self._forgotten and message_mark(self._session, key) in self._forgotten)
         erased = Message(session=self._session, id="", erased=True)
         present = {message.id: message for message in self._archive.read(found.values())} if found else {}
