@@ -1,4 +1,4 @@
-"""Inside the real DSH, with a scripted model: what memory adds to a turn, capture, the tool, and the engine's upkeep."""
+"""Inside the real DSH, with a scripted model: what memory adds to a turn, capture, the tool, and upkeep."""
 
 import itertools
 import json
@@ -56,18 +56,25 @@ def _in_dsh(bench):
         yield Result("turn with memory off, median", "DSH", statistics.median(turns["off"]))
         yield Result("added to a turn by memory, median", "DSH", statistics.median(added))
         yield Result("added to a turn by memory, p95 on less p95 off", "DSH", p95(turns[SESSION]) - p95(turns["off"]))
+        on, off = (_spans(dsh, session, "turn/start", "step/start")[1:] for session in turns)
+        yield Result("prompt hooks, p95 on less median off", "DSH", p95(on) - statistics.median(off))
 
         for query in itertools.islice(said, 30):
             dsh.say(SESSION, "Look it up.", Call("suzu_memory_search", {"query": query}))
-        moments = [event["time"] for event in dsh.events(SESSION) if event["type"] in ("tool/call", "tool/result")]
-        calls = [end - start for start, end in zip(moments[::2], moments[1::2], strict=True)]
-        yield Result("search tool, p95", "DSH", p95(calls))
+        yield Result("search tool, p95", "DSH", p95(_spans(dsh, SESSION, "tool/call", "tool/result")))
 
         yield Result("event dropped to searchable, p95", "DSH", p95(list(_captures(dsh.engine))))
         time.sleep(3)
         engine.cpu_percent()
         time.sleep(10)
         yield Result("idle engine", "DSH", engine.cpu_percent(), "% of a core", engine.memory_info().rss / 2**20)
+
+
+def _spans(dsh, session, first, last):
+    """Milliseconds from each event of one type to the next of another, by DSH's own log."""
+    events = [event for event in dsh.events(session) if event["type"] in (first, last)]
+    pairs = itertools.pairwise(events)
+    return [end["time"] - start["time"] for start, end in pairs if (start["type"], end["type"]) == (first, last)]
 
 
 def _event(text, number):

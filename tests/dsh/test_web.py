@@ -7,7 +7,7 @@ import subprocess
 from suzu_engine.store.locations import bundled
 from tests.dsh.model import Say
 from tests.dsh.rig import DSH, Dsh, until
-from tests.maintenance.scripted import claim, reply_text
+from tests.maintenance.scripted import claim, claims, reply_text
 
 SEARCH = "suzu_memory_search"
 
@@ -29,8 +29,9 @@ def test_a_fork_knows_the_map_and_neither_the_horse_nor_the_discarded_reply(tmp_
         assert "You are a bard." in dsh.say(fork, "What does he see next?", "A green heron.").prompt
         assert dsh.archived(fork, 4)[2:] == ["What does he see next?", "A green heron."]
         assert dsh.engine.sessions.status(fork).pending == 2
+        assert [memory.text for memory in claims(dsh.engine, session=fork)] == ["The knight has a map"]
         recalled = dsh.call(fork, "Remind me.", SEARCH, query="knight map horse walrus heron")
-        assert "has a map" in recalled
+        assert "finds a map" in recalled
         assert "heron" in recalled
         assert "his horse" not in recalled
         assert "purple" not in recalled
