@@ -9,7 +9,7 @@ import pytest
 from suzu_engine.engine import Engine
 from suzu_engine.errors import Cancelled
 from suzu_engine.recall import index
-from tests.support import chat
+from tests.support import chat, suzu
 
 SENTENCE = "the heron stood by the old mill all day"
 
@@ -74,6 +74,17 @@ def test_an_index_of_another_archive_is_noticed(indexed, tmp_path):
             shutil.copytree(folder, library.cache / folder.name)
         assert "index" in index.check_index(library)
         assert other.recall.search("t", "kingfisher").status == "matched"
+
+
+def test_a_search_starts_again_when_an_erasure_comes_between(indexed, monkeypatch):
+    erased = []
+
+    def erase_first(session, query):
+        if not erased:
+            erased.append(suzu(indexed.store.folder.root, "forget", "--session", "s", "--matching", "heron", "--yes"))
+
+    monkeypatch.setattr(indexed.vectors, "similar", erase_first)
+    assert indexed.recall.search("s", "heron").status == "not_found"
 
 
 def test_a_read_only_search_finds_new_messages_and_writes_nothing(indexed):

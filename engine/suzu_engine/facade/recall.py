@@ -1,9 +1,13 @@
 """Search over a session's messages and memories."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from suzu_engine.errors import SuzuError
 from suzu_engine.facade.part import Part
@@ -16,9 +20,15 @@ from suzu_engine.recall.memory_index import MemoryIndex
 from suzu_engine.recall.question import MAX_QUERY_CHARACTERS
 from suzu_engine.recall.results import Recalled, Result
 from suzu_engine.recall.search import Request, Search
+from suzu_engine.store.library import Library, Stale
 from suzu_engine.store.store import Progress, no_progress
 from suzu_engine.text.cleaning import clean
 from suzu_engine.text.display import one_line
+
+if TYPE_CHECKING:
+    from suzu_engine.recall.vectors import Similarity
+
+T = TypeVar("T")
 
 MAX_BUDGET = 1_000_000
 MAX_ANCHORS = 10
@@ -45,14 +55,7 @@ class Recall(Part):
         `turn` do not repeat one another, and those `by_model` go into `recent`.
         """
         request = self._request(query, anchors, now, budget, limit)
-        try:
-            result = self._search(session, request, turn)
-        except BaseException as error:
-            if not is_damage(error):
-                raise
-            # The cache is damaged, or an erasure has just deleted it. A second failure is a real one.
-            self._library(session).view(WordIndex).discard()
-            result = self._search(session, request, turn)
+        result = self._mending(session, partial(self._search, session, request, turn, self._engine.vectors.similar))
         if by_model:
             recalled = Recalled(session, self._store.clock(), request.query, tuple(request.anchors), turn, result)
             recent.record(self._library(session), recalled)
@@ -60,11 +63,15 @@ class Recall(Part):
 
     def catch_up(self, session: str, progress: Progress = no_progress) -> None:
         """Index what has been archived since the last time, which spares the next search the work."""
-        self._library(session).view(WordIndex).current(self._store.settings().zone, progress)
+        zone = self._store.settings().zone
+        self._mending(session, lambda library: library.view(WordIndex).current(zone, progress))
 
     def warm(self, session: str) -> None:
-        """Load all that a search needs, so that the first one is as quick as the rest."""
-        self.search(session, "记忆 memory")
+        """Load all that a search needs, so that the first one is as quick as the rest. It sends nothing."""
+        vectors = self._engine.vectors
+        similar = (lambda *_: None) if vectors.status().remote else vectors.similar
+        request = self._request("记忆 memory", (), None, None, None)
+        self._mending(session, partial(self._search, session, request, "", similar))
 
     def recent(self, session: str) -> list[Recalled]:
         """The chat model's latest searches in this session, the newest first."""
@@ -76,10 +83,28 @@ class Recall(Part):
         ledger = ledger_of(library)
         return related_claims(text, ledger, library.view(MemoryIndex).current(ledger), limit)
 
-    def _search(self, session: str, request: Request, turn: str) -> Result:
-        library = self._library(session)
-        search = Search(library, self._store.settings(), request, partial(self._engine.vectors.similar, session))
+    def _search(
+        self,
+        session: str,
+        request: Request,
+        turn: str,
+        similar: Callable[[str, str], Similarity | None],
+        library: Library,
+    ) -> Result:
+        search = Search(library, self._store.settings(), request, partial(similar, session))
         return search.result(library.view(recent.Turns).shown(session, turn))
+
+    def _mending(self, session: str, job: Callable[[Library], T]) -> T:
+        """Try once more if an erasure came between, or if the index was damaged. A second failure is a real one."""
+        library = self._library(session)
+        with suppress(Stale):
+            try:
+                return job(library)
+            except BaseException as error:
+                if not is_damage(error):
+                    raise
+                library.view(WordIndex).discard()
+        return job(self._library(session))
 
     def _request(
         self, query: str, anchors: Sequence[str], now: datetime | None, budget: int | None, limit: int | None

@@ -67,11 +67,8 @@ def by_time(question: Question, reader: Reader, timeline: Timeline) -> NDArray[A
     """The places of what was said in the question's periods, thinned evenly; with no period, the last sitting's."""
     if not question.periods:
         return np.arange(timeline.sittings[-1], len(timeline.sittings))
-    days = reader.traits["day"]
-    first = int(days[days > 0].min(initial=date.max.toordinal()))
-    calendar = np.arange(first, max(int(days.max()), first) + 1)
-    closeness = np.max([period.closeness(calendar) for period in question.periods], axis=0)
-    near = np.where(days > 0, closeness[np.maximum(days - first, 0)], 0)
+    days = reader.traits["day"][: len(timeline.places)]
+    near = np.max([period.closeness(days) for period in question.periods], axis=0) * (days > 0)
     places = timeline.places[np.flatnonzero(near >= max(near.max(), 1e-6))]
     return places[:: len(places) // _BROWSED + 1]
 

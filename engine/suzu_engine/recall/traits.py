@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter
-from datetime import date, tzinfo
+from datetime import MAXYEAR, MINYEAR, date, tzinfo
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,7 +71,7 @@ def describe(message: Message, zone: tzinfo) -> Description:
         | CHINESE * is_chinese(text)
     )
     shape = flags, code(f"{message.role} {message.speaker} {text}"), text.count("\n")
-    if not message.time:
+    if not message.time or message.time.year in (MINYEAR, MAXYEAR):  # Those years stand in for "unknown".
         return Description(" ".join(found), "", (0, 0, 0, (0, 0), b"", 0.0, *shape))
     said = message.time.astimezone(zone)
     day = said.date()
