@@ -138,6 +138,14 @@ def test_the_status_is_honest(engine):
     assert engine.recall.search("s", "volcano").status == "not_found"
 
 
+def test_the_question_being_asked_is_no_memory_of_itself(engine):
+    days(engine, "我家楼下新开了面馆", "我家的鹦鹉叫什么")
+    result = engine.recall.search("s", "我家的鹦鹉叫什么", turn="id1:0")
+    assert result.status != "matched"
+    assert "鹦鹉" not in result.text
+    assert engine.recall.search("s", "鹦鹉", turn="id1:0").status == "not_found"
+
+
 def test_hidden_messages_neither_appear_nor_bring_their_neighbours(engine):
     chat(engine, "s", "My locker word is plumquartz", "I like rain")
     hide(engine, 0)

@@ -52,7 +52,8 @@ class Recall(Part):
 
         `budget` defaults to `recallMaximumCharacters`. `limit` caps the hits, as `recallLimit` does. `anchors` are
         references from an earlier result to follow up. "Last week" is counted from `now`. Searches that share a
-        `turn` do not repeat one another, and those `by_model` go into `recent`.
+        `turn` do not repeat one another, and those `by_model` go into `recent`. If `turn` is a message's id, a
+        colon and any suffix, that message and those after it are the present, and are not searched.
         """
         request = self._request(query, anchors, now, budget, limit)
         result = self._mending(session, partial(self._search, session, request, turn, self._engine.vectors.similar))
@@ -91,6 +92,7 @@ class Recall(Part):
         similar: Callable[[str, str], Similarity | None],
         library: Library,
     ) -> Result:
+        request = request._replace(present=recent.messages_of_turn(library, session, turn))
         search = Search(library, self._store.settings(), request, partial(similar, session))
         return search.result(library.view(recent.Turns).shown(session, turn))
 

@@ -8,6 +8,7 @@ import shutil
 import threading
 import zlib
 from array import array
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import tzinfo
 from pathlib import Path
@@ -80,6 +81,14 @@ class Reader:
             clauses.append((_MUST, query.term_set_query(_SCHEMA, "dates", dates)))
         hits = self._searcher.search(query.boolean_query(clauses), limit, count=False).hits
         return self._searcher.fast_field_values("position", [address for _, address in hits])
+
+    def codes_of(self, positions: Sequence[int]) -> Counter[int]:
+        """How many of these few messages have each code."""
+        found: Counter[int] = Counter()
+        for position in (position for position in positions if position < self.count):
+            start = self.traits["end"][position - 1] if position else 0
+            found.update(set(self.codes[start : self.traits["end"][position]].tolist()))
+        return found
 
     def spans(self, positions: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Where each message's codes start, and how many it has."""

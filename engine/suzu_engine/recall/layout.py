@@ -126,7 +126,8 @@ class Layout:
             days.setdefault(self._days[index], []).append(line)
 
         passages.sort(key=lambda passage: -leads[passage[2]])
-        hits, lines = [], []
+        hits: list[Hit] = []
+        lines: list[str] = []
         for (first, last, best, text), why in zip(passages, ranking.reasons([one[2] for one in passages]), strict=True):
             if said := days.pop(self._days[best], None):
                 lines += (wording.day_header(self._days[best], self._page.language), *said)

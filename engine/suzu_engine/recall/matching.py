@@ -35,10 +35,18 @@ class Matches(NamedTuple):
 class Matcher:
     """A question's words as weighted terms of one index."""
 
-    def __init__(self, reader: Reader, words: Sequence[Word], related: Mapping[str, Sequence[Word]]) -> None:
+    def __init__(
+        self, reader: Reader, words: Sequence[Word], related: Mapping[str, Sequence[Word]], present: Sequence[int]
+    ) -> None:
+        """`present` messages do not count as having a word."""
         self._reader = reader
         self.total = total = reader.count
-        holders = {term: reader.holders(term) for word in words for term in (*word.terms, *word.pieces)}
+        uncounted = reader.codes_of(present)
+
+        def count(term: str) -> int:
+            return max(reader.holders(term) - uncounted[code(term)], 0) if uncounted else reader.holders(term)
+
+        holders = {term: count(term) for word in words for term in (*word.terms, *word.pieces)}
         rarity = {word: idf(min(holders[term] for term in word.terms), total) for word in words}
         # A pair of characters across a cut is a guess at a word, and only the archive can confirm it.
         real = [word for word in words if word.text or holders[word.terms[0]]]
@@ -64,7 +72,7 @@ class Matcher:
                     for term in terms
                 ]
             for other in (*related.get(word.text, ()), *related_words(word)):
-                counts = [holders.setdefault(term, reader.holders(term)) for term in other.terms]
+                counts = [holders.setdefault(term, count(term)) for term in other.terms]
                 if all(counts):
                     score = word.weight * other.weight * min(idf(min(counts), total), ceiling)
                     self.shares.append((2, row, other.terms[counts.index(min(counts))], score))

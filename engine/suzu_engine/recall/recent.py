@@ -5,9 +5,12 @@ import threading
 from collections import OrderedDict
 from pathlib import Path
 
+import numpy as np
+
 from suzu_engine.errors import Conflict, Damaged
 from suzu_engine.recall.layout import Shown
 from suzu_engine.recall.results import Recalled
+from suzu_engine.store.archive import Archive
 from suzu_engine.store.files import read_document, write_document
 from suzu_engine.store.folder import key_of
 from suzu_engine.store.library import Library
@@ -34,6 +37,19 @@ class Turns:
             if len(self._turns) > _OPEN_TURNS:
                 self._turns.popitem(last=False)
             return self._turns[session][1]
+
+
+def messages_of_turn(library: Library, session: str, turn: str) -> list[int]:
+    """If the turn is named after the message that began it: that message, and what has been said since."""
+    archive = library.view(Archive)
+    start = archive.find(session, turn.rpartition(":")[0]) if ":" in turn else None
+    if start is None:
+        return []
+    rows = archive.rows()[start:]  # Backfill may have put older messages after it.
+    positions: list[int] = (
+        start + np.flatnonzero((rows["thread"] == rows["thread"][0]) & (rows["order"] >= rows["order"][0]))
+    ).tolist()
+    return positions
 
 
 def record(library: Library, recalled: Recalled) -> None:

@@ -49,6 +49,8 @@ class Request(NamedTuple):
     now: datetime
     budget: int
     limit: int
+    present: Sequence[int] = ()
+    """The messages of the turn in progress. They hold the question itself, which is no memory of anything."""
 
 
 class Search:
@@ -62,17 +64,19 @@ class Search:
         self._archive = library.view(Archive)
         self._timeline = self._archive.timeline()
         self._ledger = ledger_of(library)
+        self._hidden = self._ledger.hidden.union(request.present) if request.present else self._ledger.hidden
         self._postings = library.view(MemoryIndex).current(self._ledger)
         self._speakers = library.view(Speakers).names()
         self.question = read_question(request.query, request.now.astimezone(settings.zone), self._speakers, settings)
-        self._matcher = Matcher(reader, self.question.words, other_names(self.question, self._ledger, self._postings))
+        aliases = other_names(self.question, self._ledger, self._postings)
+        self._matcher = Matcher(reader, self.question.words, aliases, request.present)
         self._similarity = similar(self.question.own_words) if self.question.words else None
         self.memories = find_memories(self.question, self._matcher, self._ledger, self._postings, self._near_memories())
         self._worthy = _worthy(self.memories)
         self._asked_for = self._anchored_memories()
         self._anchors = np.array([p for ref in request.anchors if (p := self._message_at(ref)) is not None], np.intp)
         rows = self._archive.rows()
-        self.candidates = stage.gather(self._places(), rows, self._timeline, reader, self._ledger.hidden)
+        self.candidates = stage.gather(self._places(), rows, self._timeline, reader, self._hidden)
         self.features = self._features() if len(self.candidates.positions) else {"words.cover": np.zeros(0)}
 
     def result(self, shown: Shown, weights: Mapping[str, float] | None = None) -> Result:
@@ -117,7 +121,7 @@ class Search:
         position, places = position_of(ref), self._timeline.places
         if (episode := self._ledger.memories.get(ref)) and episode.span and episode.status == "live":
             position = episode.span[0]
-        if position is None or position >= len(places) or places[position] < 0 or position in self._ledger.hidden:
+        if position is None or position >= len(places) or places[position] < 0 or position in self._hidden:
             return None
         return position
 
@@ -147,7 +151,7 @@ class Search:
     def _places(self) -> NDArray[Any]:
         question, timeline = self.question, self._timeline
         seeds = max(self._request.budget // _CHARACTERS_PER_SEED, stage.SEEDS)
-        hidden = self._ledger.hidden
+        hidden = self._hidden
         rankings = stage.by_words(question, self._matcher.boosts(), self._reader, seeds, hidden)
         if similarity := self._similarity:
             rankings.append(stage.visible(lambda count: similarity.nearest(count)[0].tolist(), seeds, hidden))
