@@ -133,6 +133,28 @@ def test_moving_back_is_a_period_of_its_own_in_any_order(engine, order):
     assert [memory.phase for memory in history] == ["superseded", "superseded", "current"]
 
 
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_rough_start_does_not_put_a_move_before_what_it_ended(engine, order):
+    told = [("我住在青岛", {}), ("我今年搬到昆明了", {"day": 90, "when": "今年"})]
+    for said, fields in (told[index] for index in order):
+        tell(engine, said, said, state=HOME, **fields)
+    old, new = sorted(claims(engine), key=lambda memory: memory.learned)
+    assert (old.phase, old.end, new.phase, new.start) == ("superseded", START.date(), "current", START.date())
+
+
+def test_correcting_a_former_state_leaves_the_present_one(engine):
+    tell(engine, "I live in York", "Lives in York", state=HOME)
+    tell(engine, "I live in Leeds", "Lives in Leeds", day=50, state=HOME)
+    chat(engine, "s", "It was Selby, not York", at=START + timedelta(days=60))
+
+    def correct(request):
+        label = next(line.split()[0] for line in request.splitlines() if "Lives in York" in line)
+        return [claim("Lived in Selby", "It was Selby", op="corrects", of=label)]
+
+    maintain(engine, correct)
+    assert phases(engine) == {"Lived in Selby": "superseded", "Lives in Leeds": "current", "Lives in York": "corrected"}
+
+
 def test_what_was_already_over_when_told_does_not_replace_the_present(engine):
     tell(engine, "I live in Leeds", "Lives in Leeds", state=HOME)
     tell(engine, "I used to live in Hull", "Lived in Hull", day=9, state=HOME, past=True)

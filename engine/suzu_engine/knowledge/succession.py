@@ -20,10 +20,15 @@ def slot_of(memory: Memory) -> Slot | None:
 
 
 def order_of(state: Memory) -> tuple[date, float, int]:
-    """By the day it began, then by when it was said. Undated states come first, in order of arrival."""
-    began = state.start or (state.learned.date() if state.learned else date.min)
+    """By when it was said to hold, or by the start that a person gave it. Undated states come first.
+
+    A start taken from the words is too rough: "I moved this year" must follow what was said in March.
+    """
+    said = state.learned.date() if state.learned else None
+    is_quoted = state.evidence and not state.by_user
+    day = (said or state.start if is_quoted else state.start or said) or date.min
     position = min((evidence.position for evidence in state.evidence if evidence.stance == "for"), default=-1)
-    return began, state.learned.timestamp() if state.learned else -math.inf, position
+    return day, state.learned.timestamp() if state.learned else -math.inf, position
 
 
 def with_succession(
@@ -64,11 +69,13 @@ def _linked(chain: list[Memory], succeeded: set[str]) -> Iterable[Memory]:
         links = tuple(link for link in state.links if link.relation != "supersedes" or link.target not in members)
         if previous:
             links += (Link("supersedes", previous.id),)
+            if previous.phase == "superseded" and state.start and previous.end and not state.by_user:
+                state = replace(state, start=max(state.start, min(previous.end, state.end or date.max)))
         if set(links) != set(state.links):
             state = replace(state, links=links)
         if successor and state.phase not in ("completed", "cancelled"):
-            began = order_of(successor)[0]
-            state = replace(state, phase="superseded", end=began if began != date.min else None)
+            ended = max(successor.start or order_of(successor)[0], order_of(state)[0], state.start or date.min)
+            state = replace(state, phase="superseded", end=ended if ended != date.min else None)
         elif state.phase == "superseded" and state.id in succeeded:
             state = replace(state, phase="current", end=None)
         yield (previous := state)

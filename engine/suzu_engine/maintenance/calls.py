@@ -16,8 +16,8 @@ POLL_SECONDS = 0.2
 
 
 def likely_usage(prompt: Prompt) -> Usage:
-    said = sum(estimate_tokens(message.text) for message in prompt.batch.messages)
-    return Usage(input=estimate_tokens(INSTRUCTIONS + prompt.text), output=likely_output(said))
+    said = [estimate_tokens(message.text) for message in prompt.batch.messages]
+    return Usage(input=estimate_tokens(INSTRUCTIONS + prompt.text), output=likely_output(len(said), sum(said)))
 
 
 def call_model(

@@ -77,7 +77,7 @@ def find_days(when: str, quoted: Sequence[Quoted], zone: tzinfo, *, is_plan: boo
             # The whole message is read, since its tense tells a past Friday from the next.
             for period in find_periods(message.text, message.time.astimezone(zone), ahead=is_plan):
                 overlaps = period.span[0] < span[1] and span[0] < period.span[1]
-                if overlaps and period.start and not period.negated:
+                if overlaps and (period.start or is_plan) and not period.negated:
                     return Days(period.start, period.end)
     return Days()
 

@@ -160,7 +160,8 @@ class Claims:
         """The memory that keeps a new claim from going live, and why."""
         if standing := self._stored.like_overruled(memory):
             return standing, "user_edit", "It is much like something that you rejected or edited."
-        rivals = [] if claim.past else [rival for rival in self._stored.rivals(memory) if rival.is_current]
+        is_former = claim.past or (claim.op == "corrects" and target and not target.is_current)
+        rivals = [] if is_former else [rival for rival in self._stored.rivals(memory) if rival.is_current]
         for rival in filter(None, (target, *rivals)):
             is_history = claim.op != "corrects" and order_of(memory) < order_of(rival)
             if _is_guarded(rival) and not is_history:
@@ -250,6 +251,7 @@ class Claims:
             memory,
             id=target.id,
             phase=target.phase,
+            learned=memory.learned if target.is_current else target.learned,  # A former state keeps its place.
             start=target.start if keeps_days else memory.start,
             end=target.end if keeps_days else memory.end,
             ongoing_until=memory.ongoing_until or target.ongoing_until,
@@ -309,7 +311,7 @@ def _supplemented(target: Memory, memory: Memory, claim: Claim) -> Memory:
         cues=_unique((*target.cues, *memory.cues))[:_MOST_CUES],
         start=min(filter(None, starts), default=None),
         end=target.end or (memory.end if target.kind == "event" and not target.start else None),
-        learned=min(filter(None, (target.learned, memory.learned)), default=None),
+        learned=target.learned if claim.past else min(filter(None, (target.learned, memory.learned)), default=None),
         ongoing_until=memory.ongoing_until or target.ongoing_until,
     )
 

@@ -13,14 +13,17 @@ from suzu_engine.store.settings import Settings
 from suzu_engine.text.size import estimate_tokens
 
 _SAMPLE = 200
+# From a model's replies to a Chinese and an English chat, rounded up.
 _TOKENS_A_LINE = 6
-_KNOWN_TOKENS = 2500
-_OUTPUT_SHARE = 0.8
+_KNOWN_TOKENS = 3500
+_OUTPUT_A_MESSAGE = 40
+_OUTPUT_SHARE = 0.5
 _LEAST_OUTPUT = 200
 
 
-def likely_output(message_tokens: float) -> int:
-    return _LEAST_OUTPUT + round(message_tokens * _OUTPUT_SHARE)
+def likely_output(messages: float, tokens: float) -> int:
+    """For a batch of this many messages, which hold this many tokens."""
+    return _LEAST_OUTPUT + round(messages * _OUTPUT_A_MESSAGE + tokens * _OUTPUT_SHARE)
 
 
 def estimate(backlog: Backlog, archive: Archive, settings: Settings, now: datetime, spent_today: int) -> Estimate:
@@ -33,7 +36,7 @@ def estimate(backlog: Backlog, archive: Archive, settings: Settings, now: dateti
     usage = Usage(
         input=round(tokens) + len(backlog) * _TOKENS_A_LINE + (batches - 1) * _KNOWN_TOKENS + fixed,
         cached=(batches - 1) * fixed,
-        output=batches * likely_output(tokens / batches),
+        output=batches * likely_output(len(backlog) / batches, tokens / batches),
     )
     limit = settings.daily_token_limit
     days = math.ceil((min(spent_today, limit) + usage.total) / limit) if limit else 1
