@@ -28,7 +28,7 @@ def about(field: Field) -> list[Content]:
     elif field.kind == "switch":
         facts.append(t("form.by_default", value=t("app.on" if field.default else "app.off")))
     elif field.default not in ("", {}):
-        facts.append(t("form.by_default", value=field.format(field.default)))
+        facts.append(t("form.by_default", value=f"{field.default:,}" if field.limits else field.format(field.default)))
     return [safe(description or field.description), safe(" · ".join(facts), "$muted")]
 
 

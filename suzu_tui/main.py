@@ -43,8 +43,8 @@ def main(data: Path | None, profile: str | None, demo: bool, read_only: bool, la
 def _prepare() -> None:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise SuzuError("The workbench needs a terminal. In a script, use the `suzu` command.")
-    # Collections in the midst of importing or replaying a ledger find nothing, and each one stalls the screen.
-    gc.set_threshold(50_000, 20, 100)
+    # Young collections stay well under a frame. A full one walks every open ledger and graph, so it is made rare.
+    gc.set_threshold(5000, 3, 200)
     # The screen takes its turn more often while a thread computes.
     sys.setswitchinterval(0.0005)
     os.environ.setdefault("TEXTUAL_FPS", "240")  # How long a key may wait for its frame. None is drawn for nothing.

@@ -14,13 +14,11 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from suzu_engine.custody.reports import Verdict
-from suzu_engine.errors import Cancelled
 from suzu_engine.facade.capture import Health
 from suzu_engine.facade.sessions import SessionStatus
 from suzu_engine.facade.vectors import VectorStatus
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.maintenance.reports import DaySpend, Estimate, Failure, Outcome, Status
-from suzu_engine.store.store import Progress
 from suzu_tui import formats
 from suzu_tui.charts import meter
 from suzu_tui.keys import bind
@@ -132,7 +130,7 @@ class OverviewTab(Tab[Standing]):
 
     def action_retry(self) -> None:
         session, positions = self.session, self._troubled()
-        self._run(lambda progress: self.engine.maintenance.retry(session, positions(), progress))
+        self._run(lambda: self.engine.maintenance.retry(session, positions()))
 
     def action_skip(self) -> None:
         session, positions = self.session, self._troubled()
@@ -232,13 +230,9 @@ class OverviewTab(Tab[Standing]):
         note = Content.styled(t("overview.sends"), "$muted")
         self.workbench.confirm(t("overview.maintain"), [*lines, "", note], t("overview.start"), start)
 
-    def _run(self, work: Callable[[Progress], Outcome]) -> None:
+    def _run(self, work: Callable[[], Outcome]) -> None:
         """In the background, so that it goes on in any tab or session. Its progress shows in the status."""
         app = self.workbench
-
-        def progress(done: int, total: int) -> None:
-            if not app.is_running:
-                raise Cancelled(t("dialog.stopped"))
 
         def finished(outcome: Outcome) -> None:
             app.notify(t("overview.outcome", n=outcome.messages, memories=outcome.memories, review=outcome.review))
@@ -248,7 +242,7 @@ class OverviewTab(Tab[Standing]):
             app.report(error)
             app.data_changed()
 
-        app.fetch(f"maintain {self.session}", lambda: work(progress), finished, failed)
+        app.fetch(f"maintain {self.session}", work, finished, failed)
         app.tell(t("overview.started"))
 
     def _maintenance_lines(self, data: Standing) -> Iterator[Block]:

@@ -30,7 +30,7 @@ async def test_every_setting_is_listed(engine):
 async def test_values_are_checked_in_place_and_saved_together(engine):
     async with workbench(engine, "7") as ui:
         await put(ui, "dailyTokenLimit", "lots")
-        await ui.see("✗ Give a whole number from 0 to 10,000,000,000")
+        await ui.see("Daily token cap        lots", "✗ Give a whole number from 0 to 10,000,000,000")
         await ui.press("ctrl+s", "ctrl+u", *"900", "enter")
         await put(ui, "windows", "22：00-8:00")
         await find(ui, "offPeakOnly")
