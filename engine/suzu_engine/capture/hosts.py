@@ -10,6 +10,7 @@ from suzu_engine.store.files import read_document
 from suzu_engine.store.folder import DataFolder
 
 _SILENCE_SECONDS = 15
+_KEPT_SECONDS = 86_400
 
 
 class Host(msgspec.Struct, frozen=True):
@@ -26,3 +27,11 @@ def running_hosts(folder: DataFolder) -> list[Host]:
             if time.time() - path.stat().st_mtime < _SILENCE_SECONDS and (host := read_document(path, Host)):
                 hosts.append(host)
     return hosts
+
+
+def remove_leftovers(folder: DataFolder) -> None:
+    """What a killed DSH left in `state/`, and the outcomes of old requests."""
+    for path in (*folder.state.glob("hosts/*"), *folder.state.glob("requests/*")):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _KEPT_SECONDS:
+                path.unlink()

@@ -56,7 +56,7 @@ class _Saved(msgspec.Struct):
 class Listing:
     def __init__(self, home: Path | None, cache: Path) -> None:
         self._home = home
-        self._path = cache / "dsh-sessions-1.json"
+        self._path = cache / f"dsh-v{dsh_log.LOG_FORMAT}-sessions-1.json"
         self._mutex = threading.RLock()
         self._folders: dict[str, DshSession] = {}
         with suppress(SuzuError, OSError):
@@ -102,9 +102,9 @@ def _follow(folder: str, known: DshSession | None) -> DshSession | None:
         return None
     stamp = stat.st_size, stat.st_mtime_ns
     cursor = (known.cursor if known else Cursor()).within(path or "", stat)
+    if known and cursor is known.cursor and stamp == known.stamp:
+        return known
     if known and cursor is known.cursor and not known.problem:
-        if stamp == known.stamp:
-            return known
         session = replace(known, stamp=stamp)
     else:
         session = DshSession(Path(folder).name, replace(cursor, offset=0), stamp)
@@ -119,6 +119,8 @@ def _follow(folder: str, known: DshSession | None) -> DshSession | None:
                 session.cursor = replace(cursor, offset=frame.end)
     except Unreadable as error:
         session.problem = str(error)
+        if isinstance(error.__cause__, OSError):  # That may pass without the file changing.
+            session.stamp = 0, 0
     return session
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -10,14 +11,13 @@ import msgspec
 
 from suzu_engine.capture.inbox import REQUEST_PREFIX
 from suzu_engine.errors import SuzuError
-from suzu_engine.store.files import read_document, write_document
+from suzu_engine.store.files import patiently, read_document, write_document
 from suzu_engine.store.folder import DataFolder
 
 Kind = Literal["maintain", "compact"]
 
 PATIENCE_SECONDS = 30
 """A request that nobody took for this long is void: it must not spend money when DSH starts next week."""
-_KEPT_SECONDS = 86_400
 
 
 class Request(msgspec.Struct, frozen=True):
@@ -49,10 +49,6 @@ def _answered(folder: DataFolder, request: str) -> Path:
 def ask(folder: DataFolder, kind: Kind, session: str) -> str:
     folder.require_writable()
     request = Request(f"{time.time_ns():x}", kind, session, time.time())
-    for old in _answered(folder, request.id).parent.glob("*.json"):
-        with suppress(FileNotFoundError):
-            if request.made - old.stat().st_mtime > _KEPT_SECONDS:
-                old.unlink()
     write_document(_asked(folder, request.id), request, durable=False)
     return request.id
 
@@ -67,7 +63,7 @@ def take(folder: DataFolder, engine: int) -> Iterator[Request]:
             valid = request and path == _asked(folder, request.id) and not request.expired
             if request and valid:
                 answer(folder, request.id, Outcome("running", engine=engine))
-            path.unlink(missing_ok=True)
+            patiently(partial(path.unlink, missing_ok=True))
         if request and valid:
             yield request
 

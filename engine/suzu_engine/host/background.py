@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from suzu_engine.capture import requests
 from suzu_engine.capture.dsh_log import Unreadable
+from suzu_engine.capture.hosts import remove_leftovers
 from suzu_engine.engine import Engine
 from suzu_engine.errors import SuzuError, describe
 from suzu_engine.store.files import make_folder
@@ -50,6 +51,7 @@ class Background:
         self._opened, self._unindexed, self._unembedded, self._due = (_Sessions() for _ in range(4))
 
     def start(self) -> None:
+        remove_leftovers(self._engine.store.folder)
         for work in (self._watch, self._backfill, self._index, self._embed, self._maintain):
             threading.Thread(target=self._forever, args=(work,), name=f"suzu{work.__name__}", daemon=True).start()
 

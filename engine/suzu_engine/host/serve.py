@@ -20,6 +20,7 @@ from suzu_engine.host.lent_model import LentModel
 from suzu_engine.host.wire import PROTOCOL, Wire, take_stdio
 
 _COMPACT_SECONDS = 3600.0
+_LAST_DRAIN_SECONDS = 2.0
 
 
 def serve(engine: Engine) -> NoReturn:
@@ -28,8 +29,12 @@ def serve(engine: Engine) -> NoReturn:
     wire = Wire(*take_stdio())
     try:
         wire.listen(Server(engine, wire).handle)
+        # The last turn should not lie in the inbox, uncleaned, until next time.
+        last = threading.Thread(target=engine.capture.drain, daemon=True)
+        last.start()
+        last.join(_LAST_DRAIN_SECONDS)
     finally:
-        # Whatever was acknowledged is on disk and locks end with the process, so no thread is worth waiting for.
+        # What was acknowledged is on disk and locks end with the process, so no other thread is worth waiting for.
         os._exit(0)
 
 
