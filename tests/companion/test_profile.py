@@ -32,6 +32,15 @@ def test_confirmed_stays_apart_from_observed_and_from_everyone_else(talk):
     }
 
 
+def test_identity_and_repeated_facts_go_before_a_newer_detail(talk, engine, clock):
+    talk.extracted("Is called Lin", category="identity")
+    home = talk.extracted("Lives by the park", category="condition")
+    talk.remember("Lives by the park", "by the park", id=home.id)
+    clock.advance(days=1)
+    talk.extracted("Has a blue dress", category="condition")
+    assert texts(talk, "confirmed") == ["Is called Lin", "Lives by the park", "Has a blue dress"]
+
+
 def test_limits_shape_the_view_and_drop_nothing(talk, engine):
     for number in range(30):
         talk.extracted(f"第{number:02}件" + "事" * 16, category="identity", basis="observed" if number % 2 else "said")

@@ -28,8 +28,8 @@ PORTRAIT: tuple[Portrait, ...] = get_args(Portrait)
 # What says who someone is, the most lasting first. Goals, beliefs and feelings come and go, so they go by heat.
 _PORTRAYING: tuple[Category, ...] = (
     "identity",
-    "condition",
     "relationship",
+    "condition",
     "value",
     "capability",
     "disposition",
@@ -38,7 +38,7 @@ _PORTRAYING: tuple[Category, ...] = (
 )
 _MOST_FACTS = 100
 
-_Rank = tuple[int, float, str]
+_Rank = tuple[tuple[int, int, int], float, str]
 
 
 class Card(msgspec.Struct, frozen=True):
@@ -149,14 +149,18 @@ class Standing:
 
 
 def _rank(memory: Memory, part: Part, ledger: Ledger) -> _Rank:
-    """What was written for the profile or by the user leads; then the newest, where a correction counts as new."""
+    """What was written for the profile or by the user leads; then the newest, where a correction counts as new.
+
+    In the portrait, identity and what has come up repeatedly go before the newest, which is often a passing detail.
+    """
     last = ledger.versions[memory.id][-1].change
     written = last.actor in ("user", "tool") and last.action in ("profile", "edit")
     moment = last.time if written else memory.learned
     if part in PORTRAIT and memory.category:
-        order = -2 if is_summary(memory) else -1 if memory.by_user else _PORTRAYING.index(memory.category)
+        lead = 3 if is_summary(memory) else 2 if memory.by_user else memory.category == "identity"
+        order = -lead, -len(memory.evidence) - len(memory.targets("supersedes")), _PORTRAYING.index(memory.category)
     else:
-        order = -memory.by_user
+        order = -memory.by_user, 0, 0
     # The change's number settles what the clock cannot tell apart.
     return order, -(moment.timestamp() if moment else 0) - last.number / 1e6, memory.id
 
