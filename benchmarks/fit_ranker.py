@@ -3,7 +3,7 @@
     python -m benchmarks.fit_ranker --encoder NAME|DIR [--data DIR] [--write] FILE...
 
 The loss is a softmax over each question's candidates. Every chat is scored, through real packing, by weights that
-were fitted without it. Sessions already in `--data` are used as they are, so that some can have memories.
+were fitted without it. Sessions already in `--data` are used as they are.
 """
 
 import json
@@ -19,7 +19,6 @@ import click
 import numpy as np
 
 from benchmarks import labelled
-from suzu_engine.recall import ranking
 from suzu_engine.recall.layout import Shown
 from suzu_engine.recall.search import Request, Search
 
@@ -91,7 +90,7 @@ def main(files, encoder, data, write):
             with labelled.open_engine(data or Path(scratch, "data"), model) as engine:
                 examples = list(examples_of(engine, labelled.load(engine, files, scratch)))
                 names = sorted({name for example in examples for name in example.search.features})
-                fitted[mode] = {**ranking.fitted()[mode], **fit(examples, names)}
+                fitted[mode] = fit(examples, names)
                 click.echo(f"{mode}: evidence recall when held out, %: {cross_validate(examples, names)}")
     text = json.dumps(fitted, indent=2, sort_keys=True) + "\n"
     if write:

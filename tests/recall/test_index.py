@@ -87,6 +87,19 @@ def test_a_search_starts_again_when_an_erasure_comes_between(indexed, monkeypatc
     assert indexed.recall.search("s", "heron").status == "not_found"
 
 
+def test_a_result_from_before_an_erasure_is_not_recorded_after_it(indexed, monkeypatch):
+    search = indexed.recall._search
+
+    def search_then_erase(*arguments):
+        result = search(*arguments)
+        suzu(indexed.store.folder.root, "forget", "--session", "s", "--matching", "heron", "--yes")
+        return result
+
+    monkeypatch.setattr(indexed.recall, "_search", search_then_erase)
+    indexed.recall.search("s", "mill", by_model=True)
+    assert not any(b"heron" in path.read_bytes() for path in indexed.store.folder.root.rglob("*") if path.is_file())
+
+
 def test_a_read_only_search_finds_new_messages_and_writes_nothing(indexed):
     chat(indexed, "s", "a kingfisher too")
     root = indexed.store.folder.root

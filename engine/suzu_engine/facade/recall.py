@@ -56,11 +56,15 @@ class Recall(Part):
         colon and any suffix, that message and those after it are the present, and are not searched.
         """
         request = self._request(query, anchors, now, budget, limit)
-        result = self._mending(session, partial(self._search, session, request, turn, self._engine.vectors.similar))
-        if by_model:
-            recalled = Recalled(session, self._store.clock(), request.query, tuple(request.anchors), turn, result)
-            recent.record(self._library(session), recalled)
-        return result
+
+        def run(library: Library) -> Result:
+            result = self._search(session, request, turn, self._engine.vectors.similar, library)
+            if by_model:  # Into the generation that was searched, so that nothing outlives an erasure.
+                moment = self._store.clock()
+                recent.record(library, Recalled(session, moment, request.query, tuple(request.anchors), turn, result))
+            return result
+
+        return self._mending(session, run)
 
     def catch_up(self, session: str, progress: Progress = no_progress) -> None:
         """Index what has been archived since the last time, which spares the next search the work."""

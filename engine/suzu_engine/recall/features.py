@@ -139,11 +139,6 @@ def memory_features(memories: Sequence[Found], candidates: Candidates) -> Featur
     return {"memory.quoted": scores, "memory.best": _scaled(scores) ** 2}
 
 
-def certainty(nearness: float) -> float:
-    """From 0 to 1, for a nearness in standard deviations."""
-    return min(max((nearness - 1.5) / 5, 0.0), 0.9)
-
-
 def _widened(scores: Floats, step: int) -> Floats:
     """Each column's best over itself and the two that are `step` away."""
     wider = scores.copy()

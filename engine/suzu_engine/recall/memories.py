@@ -14,17 +14,17 @@ from suzu_engine.recall.results import Reason
 from suzu_engine.text.bm25 import PIECE_WEIGHT, idf
 from suzu_engine.text.tokens import LIGHT, Word, fold, words
 
-_CANDIDATES = 24
-_LEAST_COVER = 0.2
+_CANDIDATES = 40
+_LEAST_COVER = 0.1
 _FOLLOWED = 3
 _LEAST_FOLLOWED = 0.35
 _LINKS_EACH = 6
 _LINKED = 0.7
 """The share of a memory's score that passes along a link."""
 _FORMER = 0.85
-_OTHER_SUBJECT = 0.6
+_OTHER_SUBJECT = 0.4
 _TYPICAL_TERMS = 40
-_FIELDS = (1.0 - PIECE_WEIGHT, PIECE_WEIGHT, RELATED_WEIGHT)
+_FIELDS = np.array([1.0, PIECE_WEIGHT, RELATED_WEIGHT])
 _HISTORY = ("supersedes", "corrects", "contradicts", "causes", "related")
 
 
@@ -107,17 +107,26 @@ def _by_words(matcher: Matcher, postings: Postings) -> dict[str, float]:
     """The share of the question's worth that each of the best memories holds."""
     if not postings.ids or not matcher.words:
         return {}
-    holders = postings.slots([term for _, _, term, _ in matcher.shares])
-    worth = [score * _FIELDS[field] for field, _, _, score in matcher.shares]
-    scores = np.bincount(np.concatenate(holders), np.repeat(worth, [len(slots) for slots in holders]), 1)
-    held = np.flatnonzero(scores > max(scores.max() / 3, _LEAST_COVER * matcher.worth.sum()))
-    shares = np.minimum(scores[held] / matcher.worth.sum(), 1) / (0.9 + 0.1 * postings.lengths[held] / _TYPICAL_TERMS)
-    best = np.argpartition(-shares, _CANDIDATES)[:_CANDIDATES] if len(held) > _CANDIDATES else np.arange(len(held))
-    return {
-        postings.ids[slot]: min(share, 1.0)
-        for slot, share in zip(held[best].tolist(), shares[best].tolist(), strict=True)
-        if share
-    }
+    fields, rows, terms, worth = zip(*matcher.shares, strict=True)
+    holders = postings.slots(terms)
+    slots, sizes = np.concatenate(holders), [len(some) for some in holders]
+    scores = np.repeat(_FIELDS.take(fields) * worth, sizes)
+    total = float(matcher.worth.sum())
+    rough = np.bincount(slots, scores, 1)
+    held = np.flatnonzero(rough > _LEAST_COVER * total)
+    if len(held) > 2 * _CANDIDATES:
+        held = held[
+            np.argpartition(-rough[held] * np.isfinite(postings.lengths[held]), 2 * _CANDIDATES)[: 2 * _CANDIDATES]
+        ]
+    # However many pieces and other names of one word a memory has, they make up for no other word.
+    columns = np.full(len(rough), len(held), np.int16)
+    columns[held] = np.arange(len(held))
+    shape = len(matcher.words), len(held) + 1
+    each = np.bincount(np.repeat(rows, sizes) * shape[1] + columns[slots], scores, shape[0] * shape[1]).reshape(shape)
+    shares = np.minimum(each[:, :-1], matcher.worth[:, None]).sum(0) / total
+    shares /= np.maximum(0.9 + 0.1 * postings.lengths[held] / _TYPICAL_TERMS, 1)
+    best = np.argsort(-shares, kind="stable")[: min(_CANDIDATES, np.count_nonzero(shares > _LEAST_COVER))]
+    return dict(zip((postings.ids[slot] for slot in held[best].tolist()), shares[best].tolist(), strict=True))
 
 
 def _fit(memory: Memory, question: Question) -> float:

@@ -16,7 +16,8 @@ _REASONS: tuple[Reason, ...] = get_args(Reason)
 _ROWS = {reason: row for row, reason in enumerate((*_REASONS, "prior"))}
 """A prior, such as a message's length, moves a score but is no reason to show."""
 _TOPICAL = [row for reason, row in _ROWS.items() if reason not in ("speaker", "prior")]
-_UNFITTED = {"anchor.near": 30.0}
+_UNFITTED = {"anchor.near": 30.0, "memory.quoted": 5.0, "memory.best": 2.0}
+"""Too few labelled chats have memories to fit theirs, so they come from a coarse grid on two."""
 _NOTABLE = 0.4
 
 

@@ -40,6 +40,8 @@ _ANCHORS_SHARE = 0.7
 _EVIDENCE_EACH = 9
 _SHOWN_MEMORY = 0.45
 _NEAR_BEST_MEMORY = 0.75
+_NEAR_MEMORIES = 16
+_SURE_NEARNESS = 6.0
 _LANGUAGE_SAMPLE = 200
 
 
@@ -139,8 +141,11 @@ class Search:
         if not self._similarity or not self._postings.ids:
             return {}
         cosines = self._similarity.memories()
-        ids, nearness = list(cosines), self._standard(np.fromiter(cosines.values(), np.float32))
-        return {ids[index]: feature.certainty(float(nearness[index])) for index in np.argsort(-nearness)[:16].tolist()}
+        nearest = sorted(cosines, key=cosines.__getitem__, reverse=True)[:_NEAR_MEMORIES]
+        nearness = [(cosines[key] - self._similarity.mean) / self._similarity.spread for key in nearest]
+        # A handful of messages has next to no spread, which would make every memory seem certain.
+        excess = max(nearness[0] - _SURE_NEARNESS, 0) if nearest else 0
+        return {key: max(near - excess - 0.5, 0) / _SURE_NEARNESS for key, near in zip(nearest, nearness, strict=True)}
 
     def _standard(self, cosines: NDArray[np.float32]) -> NDArray[np.float32]:
         """In standard deviations above the library's mean. A message with no vector yet counts as a fair match."""
