@@ -10,6 +10,7 @@ from suzu_engine.custody.phrase import Phrase
 from suzu_engine.custody.reports import Target
 from suzu_engine.engine import Engine
 from suzu_engine.errors import Cancelled, SuzuError
+from suzu_engine.recall.search import Search
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.folder import key_of
 from suzu_engine.store.library import Stale
@@ -225,6 +226,20 @@ def test_it_does_not_return_through_a_model_call_in_flight(engine, data):
     chat(engine, "s", *CHAT)
     Scripted(engine, erase_meanwhile, [])
     engine.maintenance.run("s")
+    assert traces(data, SECRET) == []
+
+
+def test_it_does_not_return_through_a_search_in_flight(engine, data, monkeypatch):
+    chat(engine, "s", *CHAT)
+    run = Search.result
+
+    def erase_meanwhile(search, *args):
+        result = run(search, *args)
+        Engine(data).custody.forget("s", WORD)
+        return result
+
+    monkeypatch.setattr(Search, "result", erase_meanwhile)
+    engine.recall.search("s", "locker word", by_model=True)
     assert traces(data, SECRET) == []
 
 
