@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual import events
 from textual.binding import BindingType
 from textual.content import Content
+from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -43,7 +44,7 @@ class Canvas(Widget, can_focus=True):
         super().__init__(classes=classes)
         self._scene: Scene | None = None
         self._empty = Content()
-        self._drawing = Drawing(0)
+        self._drawing, self._drawn_for = Drawing(0), Size()
         self._strips: dict[tuple[int, str], Strip] = {}
         self._cursor = self._page = self._top = 0
 
@@ -61,7 +62,8 @@ class Canvas(Widget, can_focus=True):
         self._draw(cursor)
 
     def on_resize(self) -> None:
-        self._draw(self.current.id if self.current else "")
+        if self.size != self._drawn_for:  # Textual also says so each time the tab comes back into view.
+            self._draw(self.current.id if self.current else "")
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
@@ -117,7 +119,7 @@ class Canvas(Widget, can_focus=True):
                     self.action_choose()
 
     def _draw(self, cursor: str) -> None:
-        width, height = self.size
+        width, height = self._drawn_for = self.size
         self._drawing = draw(self._scene, width, height, self._page) if self._scene and height else Drawing(width)
         self._page = min(self._page, self._drawing.pages - 1)
         self._strips.clear()

@@ -169,7 +169,7 @@ class GraphTab(Tab[Scene]):
                     lambda: self.engine.memories.merge(session, keep.id, [other.id]), self._says(t("graph.merged"))
                 )
 
-            preview = [labelled(keep), labelled(other), "", prose(t("graph.merge_effect"))]
+            preview: list[Content] = [labelled(keep), labelled(other), Content(), prose(t("graph.merge_effect"))]
             self.workbench.confirm(t("graph.merge"), preview, t("graph.merge"), merge)
 
         title = t("graph.merge_into", name=one_line(keep.label, 30))
