@@ -229,6 +229,22 @@ def test_a_plans_date_lies_ahead(engine):
     assert (claims(engine)[0].start, claims(engine)[0].ongoing_until) == (START.date(), date(2026, 12, 30))
 
 
+@pytest.mark.parametrize(("said", "when"), [("周六他替我顶班", "周六"), ("It was four days ago", "four days ago")])
+def test_an_event_lies_behind_and_on_one_day(engine, said, when):
+    tell(engine, said, "It happened", when=when)
+    assert (claims(engine)[0].start, claims(engine)[0].end) == (date(2026, 2, 28),) * 2
+
+
+def test_a_state_begins_with_its_news_and_not_with_what_led_up_to_it(engine):
+    tell(engine, "I live in York", "Lives in York", state=HOME)
+    for day, said in enumerate(("Viewed a flat in Leeds", "Still in York", "Moved in"), 1):
+        chat(engine, "s", said, at=START + timedelta(days=day))
+    moved = {"text": "Lives in Leeds", "q": [[1, "in Leeds"], [3, "Moved in"]], "state": HOME, "when": "now"}
+    maintain(engine, [{"op": "same", "of": "K1", "q": [[2, "Still in York"]]}, moved])
+    assert phases(engine) == {"Lives in York": "superseded", "Lives in Leeds": "current"}
+    assert claims(engine)[-1].start == START.date() + timedelta(days=3)
+
+
 def test_backfilled_news_does_not_undo_a_later_phase(engine):
     tell(engine, "I swim daily", "Swims daily", state="habit/swim")
     tell(engine, "Back to my swim", day=20, op="resumed", of="K1")

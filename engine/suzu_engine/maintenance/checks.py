@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from suzu_engine.knowledge.memory import ASSISTANT, USER, Concern, Evidence, Memory
@@ -10,7 +10,7 @@ from suzu_engine.maintenance.batches import Batch
 from suzu_engine.maintenance.reply import Claim
 from suzu_engine.store.messages import Message
 from suzu_engine.text.quotes import find_quote
-from suzu_engine.text.times import find_periods
+from suzu_engine.text.times import Period, find_periods
 
 _SHORTEST_STRAY = 5  # A shorter quote would be found in some other message by chance.
 # A backstop for a model that does not own up to a guess.
@@ -63,23 +63,40 @@ def find_quotes(claim: Claim, batch: Batch) -> Quotes:
     return Quotes([found[place] for place in sorted(found)], missing)
 
 
-def said_at(quoted: Sequence[Quoted], zone: tzinfo) -> datetime | None:
-    return min((message.time.astimezone(zone) for _, message in quoted if message.time), default=None)
+def said_at(quoted: Sequence[Quoted], zone: tzinfo, since: date | None = None) -> datetime | None:
+    """When it was first said. Words from before a state began, such as viewing the flat, only lead up to it."""
+    times = [message.time.astimezone(zone) for _, message in quoted if message.time]
+    return min([time for time in times if since and time.date() >= since] or times, default=None)
 
 
 def find_days(when: str, quoted: Sequence[Quoted], zone: tzinfo, *, is_plan: bool) -> Days:
     """The days that the time words name, counted from when their message was sent, in the user's zone."""
+    dated = [(message.text, message.time.astimezone(zone)) for _, message in quoted if message.time]
     if when.casefold() == "now":
-        said = said_at(quoted, zone)
-        return Days(said.date(), said.date()) if said else Days()
-    for _, message in quoted:
-        if message.time and (span := find_quote(when, message.text)):
-            # The whole message is read, since its tense tells a past Friday from the next.
-            for period in find_periods(message.text, message.time.astimezone(zone), ahead=is_plan):
-                overlaps = period.span[0] < span[1] and span[0] < period.span[1]
-                if overlaps and (period.start or is_plan) and not period.negated:
-                    return Days(period.start, period.end)
+        day = max((time.date() for _, time in dated), default=None)
+        return Days(day, day)
+    for text, time in dated:
+        span = find_quote(when, text)
+        period = _period_at(span, find_periods(text, time, ahead=is_plan)) if span else None
+        if span and period and period.start and period.start > time.date() and not is_plan:
+            # A bare "Saturday" is read as the next one, but only a plan lies ahead.
+            past = _period_at(span, find_periods(text, time, query=True))
+            period = past if past and past.start == period.start - timedelta(weeks=1) else period
+        if period and (period.start or is_plan):
+            return _days_of(period)
     return Days()
+
+
+def _period_at(span: tuple[int, int], periods: Sequence[Period]) -> Period | None:
+    return next((one for one in periods if one.span[0] < span[1] and span[0] < one.span[1] and not one.negated), None)
+
+
+def _days_of(period: Period) -> Days:
+    """A search allows a day either side of "two days ago". A memory takes the speaker's word."""
+    if period.start and period.end and (period.kind, period.precision) == ("approximate", "day"):
+        day = period.start + (period.end - period.start) // 2
+        return Days(day, day)
+    return Days(period.start, period.end)
 
 
 def doubt_about(memory: Memory, claim: Claim, quotes: Quotes) -> tuple[Concern, str] | None:

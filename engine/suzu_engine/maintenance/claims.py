@@ -135,11 +135,13 @@ class Claims:
             memory = replace(memory, section="requirement", subject=USER)
         is_plan = memory.kind == "state" and memory.category == "goal" and not (claim.past or claim.op in _PHASES)
         start, end = find_days(claim.when, quotes.found, self._zone, is_plan=is_plan)
-        today = learned.date() if learned else None
         if memory.kind == "event":
             return replace(memory, start=start, end=end)
         if claim.past:
             return replace(memory, start=start, end=end, phase="superseded")
+        if not is_plan:
+            memory = replace(memory, learned=said_at(quotes.found, self._zone, start))
+        today = memory.learned.date() if memory.learned else None
         if today and end and (end >= today if memory.category == "goal" else start and start > today):
             return replace(memory, start=today, ongoing_until=end)
         return replace(memory, start=start or today)

@@ -12,6 +12,7 @@ Related = Callable[[str, int], list[Memory]]
 """The live claims that share words with a text, best first, up to a limit."""
 
 _MOST_CLAIMS = 80
+_FEWEST_CLAIMS = 30
 _MOST_ENTITIES = 60
 _MOST_TOPICS = 40
 _MESSAGES_A_QUERY = 4
@@ -57,7 +58,8 @@ def known_for(batch: Batch, ledger: Ledger, related: Related) -> Known:
     standing = _in_turn(
         [state for state in states if state.category == category][:_MOST_CLAIMS] for category in _STANDING
     )
-    claims = sendable(chain(_in_turn((by_words, standing)), states[:_MOST_CLAIMS]), _MOST_CLAIMS)
+    most = min(_FEWEST_CLAIMS + len(said), _MOST_CLAIMS)
+    claims = sendable(chain(_in_turn((by_words, standing)), states[:most]), most)
 
     text = name_key(" ".join(message.text for message in batch.messages))
     entities = (memory for memory in newest if memory.kind == "entity")

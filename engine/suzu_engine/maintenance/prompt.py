@@ -68,7 +68,8 @@ def _claim(claim: Memory) -> str:
     notes = (
         one_line(claim.subject, _LONGEST_NAME),
         f"{claim.category or 'state'}/{one_line(claim.slot, _LONGEST_NAME)}" if claim.kind == "state" else "event",
-        str(since or ""),
+        f"{since}..{claim.end}" if since and claim.end and claim.end != since else str(since or ""),
+        f"due {claim.ongoing_until}" if claim.ongoing_until else "",
         claim.world if claim.world != "real" else "",
         claim.phase if claim.phase != "current" else "",
     )
