@@ -7,6 +7,7 @@ import { stringify } from './folder.mjs';
 const PROTOCOL = 1;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 30_000;
+const PING_MS = 10_000;
 const HUNG_MS = 60_000;
 
 // The engine gave no answer, as opposed to answering with a refusal.
@@ -30,11 +31,19 @@ export class Engine {
     this.#start();
   }
 
-  // Without `ms` it waits for as long as the engine lives.
+  // Without `ms` it waits for as long as the engine answers pings.
   async ask(op, args, { ms, signal } = {}) {
     if (!this.#child || this.#hung) throw new Unavailable("Suzu's engine is not answering. Run `suzu doctor`.");
     signal?.throwIfAborted();
-    return this.#request(op, args, { ms, signal, after: this.#ready });
+    const silence = new AbortController();
+    const ping = () => this.#request('ping', {}, { ms: PING_MS }).catch(error => silence.abort(error));
+    const pinging = ms ? undefined : setInterval(ping, PING_MS);
+    try {
+      const either = AbortSignal.any([silence.signal, signal].filter(Boolean));
+      return await this.#request(op, args, { ms, signal: either, after: this.#ready });
+    } finally {
+      clearInterval(pinging);
+    }
   }
 
   tell(op, args) {
@@ -54,7 +63,7 @@ export class Engine {
       this.#send({ cancel: id });
       reject(error);
     };
-    const cancelled = () => withdraw(new Error('Cancelled.'));
+    const cancelled = () => withdraw(signal.reason instanceof Unavailable ? signal.reason : new Error('Cancelled.'));
     const late = () => {
       withdraw(new Unavailable(`Suzu's engine did not answer within ${ms} ms.`));
       this.#suspect();

@@ -1,11 +1,11 @@
-"""Forks, which only the `web` profile can make, and the shim as a bundle."""
+"""Forks and subagents under the `web` profile, and the shim as a bundle."""
 
 import json
 import shutil
 import subprocess
 
 from suzu_engine.store.locations import bundled
-from tests.dsh.model import Say
+from tests.dsh.model import Call, Say
 from tests.dsh.rig import DSH, Dsh, until
 from tests.maintenance.scripted import claim, claims, reply_text
 
@@ -46,6 +46,13 @@ def test_a_fork_knows_the_map_and_neither_the_horse_nor_the_discarded_reply(tmp_
         for _ in range(2):
             dsh.say(fork, "and so on, " * 11_000)
         assert "A short note." in dsh.say(fork, "Go on.").text
+
+        dsh.command("tale", "/suzu-memory-on")
+        dsh.say("tale", "Send a scout.", Call("subagent", {"description": "scout", "prompt": "Scout the marsh."}))
+        scout = until(lambda: next((turn for turn in dsh.model.turns if "Scout the marsh." in turn.newest), None))
+        assert SEARCH not in scout.tools
+        assert len(dsh.engine.sessions.in_dsh()) == 3
+        assert "Scout the marsh." not in dsh.archived("tale", 10)
         assert dsh.engine.capture.health().problems == ()
 
 

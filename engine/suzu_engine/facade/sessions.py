@@ -80,7 +80,7 @@ class Sessions(Part):
 
     def status(self, session: str) -> SessionStatus:
         record = self._store.find_session(session)
-        library = record and self._store.peek(record.library_key)
+        library = self._store.peek(record.library_key) if record else None
         return self._status(session, record, library, self._engine.capture.listing.find(session))
 
     def all(self) -> list[SessionStatus]:

@@ -54,6 +54,14 @@ class Background:
         remove_leftovers(self._engine.store.folder)
         for work in (self._watch, self._backfill, self._index, self._embed, self._maintain):
             threading.Thread(target=self._forever, args=(work,), name=f"suzu{work.__name__}", daemon=True).start()
+        threading.Thread(target=self._preload, daemon=True).start()
+
+    def _preload(self) -> None:
+        """The chat that was used last is likely to be next, and a large library takes seconds to load."""
+        with suppress(SuzuError, OSError):  # Opening the chat reports it.
+            latest = max(self._engine.capture.listing.all().values(), key=lambda log: log.last_said, default=None)
+            if latest:
+                self._engine.companion.warm(latest.id)
 
     def opened(self, session: str) -> None:
         """A chat is about to be used: close its gaps, and load what its first turn will need."""
