@@ -57,11 +57,14 @@ def _in_dsh(bench):
         yield Result("added to a turn by memory, median", "DSH", statistics.median(added))
         yield Result("added to a turn by memory, p95 on less p95 off", "DSH", p95(turns[SESSION]) - p95(turns["off"]))
         on, off = (_spans(dsh, session, "turn/start", "step/start")[1:] for session in turns)
+        yield Result("prompt hooks, median on less median off", "DSH", statistics.median(on) - statistics.median(off))
         yield Result("prompt hooks, p95 on less median off", "DSH", p95(on) - statistics.median(off))
 
         for query in itertools.islice(said, 30):
             dsh.say(SESSION, "Look it up.", Call("suzu_memory_search", {"query": query}))
-        yield Result("search tool, p95", "DSH", p95(_spans(dsh, SESSION, "tool/call", "tool/result")))
+        calls = _spans(dsh, SESSION, "tool/call", "tool/result")
+        yield Result("search tool, median", "DSH", statistics.median(calls))
+        yield Result("search tool, p95", "DSH", p95(calls))
 
         yield Result("event dropped to searchable, p95", "DSH", p95(list(_captures(dsh.engine))))
         time.sleep(3)
