@@ -17,7 +17,7 @@ from suzu_engine.store.threads import own_thread
 from suzu_engine.text.cleaning import clean
 
 _BATCH_MESSAGES = 5000
-_BATCH_CHARACTERS = 4_000_000
+_BATCH_CHARACTERS = 1_000_000
 _LONGEST_SPEAKER = 200
 
 
