@@ -8,7 +8,7 @@ SESSIONS = {"en": "evenings", "zh": "xiaoling"}
 # Keys; a dict is text to enter, by language.
 SCENES = {
     "overview": ["1"],
-    "recall": ["2", "/", {"en": "When is the Harbour Half?", "zh": "我现在住在哪里"}, "enter"],
+    "recall": ["2", "/", {"en": "When is the Harbour Half?", "zh": "外婆的生日是哪天"}, "enter"],
     "graph": ["3"],
     "review": ["4"],
     "profile": ["5"],
