@@ -235,11 +235,12 @@ def test_an_event_lies_behind_and_on_one_day(engine, said, when):
     assert (claims(engine)[0].start, claims(engine)[0].end) == (date(2026, 2, 28),) * 2
 
 
-def test_a_state_begins_with_its_news_and_not_with_what_led_up_to_it(engine):
+@pytest.mark.parametrize("when", ["now", "just now"])
+def test_a_state_begins_with_its_news_and_not_with_what_led_up_to_it(engine, when):
     tell(engine, "I live in York", "Lives in York", state=HOME)
-    for day, said in enumerate(("Viewed a flat in Leeds", "Still in York", "Moved in"), 1):
+    for day, said in enumerate(("Viewed a flat in Leeds", "Still in York", "Moved in just now"), 1):
         chat(engine, "s", said, at=START + timedelta(days=day))
-    moved = {"text": "Lives in Leeds", "q": [[1, "in Leeds"], [3, "Moved in"]], "state": HOME, "when": "now"}
+    moved = {"text": "Lives in Leeds", "q": [[1, "in Leeds"], [3, "Moved in"]], "state": HOME, "when": when}
     maintain(engine, [{"op": "same", "of": "K1", "q": [[2, "Still in York"]]}, moved])
     assert phases(engine) == {"Lives in York": "superseded", "Lives in Leeds": "current"}
     assert claims(engine)[-1].start == START.date() + timedelta(days=3)

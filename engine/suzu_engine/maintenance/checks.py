@@ -22,6 +22,10 @@ _SENSITIVE = re.compile(
     r"|党员|前科|破产|负债",
     re.IGNORECASE,
 )
+# They date a message's news, though in a query they name no period.
+_THIS_MOMENT = re.compile(
+    r"此刻|此时|现在|現在|刚刚|刚才|剛剛|剛才|这会儿|^刚$|\b(right now|just now)\b|^just$", re.IGNORECASE
+)
 _NAMES_ASSISTANT = re.compile(r"(?<!你)叫你|你(就|以后)?叫(?!我)|你的名字|\bcall you\b|\byour name\b", re.IGNORECASE)
 _NAMES_SELF = re.compile(r"叫我|我叫|我是|我的名字|\b(call me|my name|i am|i['’]m)\b", re.IGNORECASE)
 
@@ -84,6 +88,8 @@ def find_days(when: str, quoted: Sequence[Quoted], zone: tzinfo, *, is_plan: boo
             period = past if past and past.start == period.start - timedelta(weeks=1) else period
         if period and (period.start or is_plan):
             return _days_of(period)
+        if span and _THIS_MOMENT.search(when):
+            return Days(time.date(), time.date())
     return Days()
 
 
