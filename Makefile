@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint format lock
+.PHONY: demo test lint format docs lock
 
 demo: $(VENV)/.runtime
 	$(BIN)/suzu-tui --demo
@@ -19,6 +19,10 @@ lint: $(VENV)/.dev
 format: $(VENV)/.dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+docs: $(VENV)/.dev
+	$(BIN)/python -m scripts.references
+	$(BIN)/python -m scripts.key_reference
 
 lock:
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \

@@ -15,6 +15,7 @@ KEY_NAMES: dict[str, Service] = {"embedding.apiKey": "embedding", "analysisApiKe
 
 class Config(Part):
     def current(self) -> Settings:
+        """The settings as they are stored now."""
         return self._store.settings()
 
     def fields(self) -> dict[str, Field]:

@@ -82,6 +82,7 @@ class Memories(Part):
         return self._editor(session, "user", memory_id).draft.get(memory_id)
 
     def detail(self, session: str, memory_id: str) -> Detail:
+        """A memory with its quotes, its versions and what it replaces."""
         memory, ledger = self.get(session, memory_id), self._ledger(session)
         evidence = sorted(memory.evidence, key=lambda evidence: evidence.position)[-MOST_QUOTES:]
         messages = {
@@ -156,12 +157,14 @@ class Memories(Part):
         return editor.commit("edit", reason)
 
     def accept(self, session: str, memory_ids: Sequence[str], *, reason: str = "") -> Change:
+        """Make claims live, in the place of what they were in conflict with."""
         editor = self._editor(session, "user")
         for memory_id in dict.fromkeys(memory_ids):
             editor.accept(memory_id)
         return editor.commit("accept", reason)
 
     def reject(self, session: str, memory_ids: Sequence[str], *, actor: Actor = "user", reason: str = "") -> Change:
+        """Keep memories out of recall. A state that one had replaced holds again."""
         editor = self._editor(session, actor, *memory_ids)
         for memory_id in memory_ids:
             editor.reject(memory_id)

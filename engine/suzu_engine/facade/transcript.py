@@ -26,6 +26,7 @@ class Transcript(Part):
         return positions[archive.rows()["session"][positions] == np.uint64(digest(session))]
 
     def read(self, session: str, positions: Iterable[int]) -> list[Message]:
+        """The messages at these positions, less any that are erased."""
         return self._archive(session).read(positions)
 
     def hidden(self, session: str, positions: Iterable[int]) -> set[int]:
