@@ -1,11 +1,14 @@
 """How a memory reads, wherever it is shown. Its kind has a shape as well as a colour."""
 
+from collections.abc import Callable
+from functools import partial
+
 from textual.content import Content
 
 from suzu_engine.knowledge.memory import ASSISTANT, USER, Evidence, Kind, Memory
 from suzu_tui.formats import speaker
-from suzu_tui.locales import t
-from suzu_tui.text import safe
+from suzu_tui.locales import strings_of, t
+from suzu_tui.text import rule, safe, spread
 
 MARKS: dict[Kind, tuple[str, str]] = {
     "entity": ("@", "$accent"),
@@ -32,11 +35,35 @@ def labelled(memory: Memory, current: bool | None = None) -> Content:
     return Content.assemble(sign, " ", (day, "$muted"), words)
 
 
+def row(memory: Memory, note: Content, width: int) -> Content:
+    """In a list, with a note at the right that gives way to the words."""
+    pin = Content.styled(" ★" * memory.pinned, "$accent")
+    return spread(labelled(memory), note.truncate(width // 2, ellipsis=True) + pin, width)
+
+
+def heading(title: str) -> Callable[[int], Content]:
+    """A block for a TextPane."""
+    return partial(rule, Content.styled(title, "bold $secondary"))
+
+
+def subject_of(memory: Memory) -> str:
+    return speaker(memory.subject.title()) if memory.subject in (USER, ASSISTANT) else memory.subject
+
+
+def translated(area: str, english: str) -> str:
+    """One of the engine's fixed sentences in the workbench's language, if this area has it."""
+    return next((t(f"{area}.{name}") for name, (known, _) in strings_of(area).items() if known == english), english)
+
+
 def tags(memory: Memory) -> str:
     """Its kind, and whatever about it is not the usual."""
     names = [memory.kind, memory.category or memory.entity_type, memory.status, memory.phase, memory.world]
     names += [memory.basis if memory.is_claim or memory.basis == "derived" else None]
-    names += ["pinned" * memory.pinned, "by_user" * (memory.by_user and memory.basis != "manual")]
+    names += [
+        "pinned" * memory.pinned,
+        "recall_only" * memory.recall_only,
+        "by_user" * (memory.by_user and memory.basis != "manual"),
+    ]
     return " · ".join(t(f"memory.{name}") for name in names if name and name not in ("live", "current", "real"))
 
 

@@ -131,9 +131,13 @@ class MainScreen(Calls, Screen[None]):
 
     def forget(self, session: str, refs: tuple[str, ...] = ()) -> None:
         """Ask what to erase, or preview erasing these messages and memories."""
-        from suzu_tui.screens.forget import ForgetDialog
+        from suzu_engine.custody.reports import Target
+        from suzu_tui.screens.forget import ask_what_to_forget, offer_erasure
 
-        self._change_through(ForgetDialog(session, refs=refs))
+        if refs:
+            offer_erasure(self.workbench, session, Target(refs=refs))
+        else:
+            ask_what_to_forget(self.workbench, session)
 
     def go_back(self) -> bool:
         """To the tab from which a jump led here, if one did."""
@@ -196,9 +200,9 @@ class MainScreen(Calls, Screen[None]):
         )
 
     def action_import(self) -> None:
-        from suzu_tui.screens.importing import ImportDialog
+        from suzu_tui.screens.importing import Import
 
-        self._change_through(ImportDialog(self.session))
+        Import(self.workbench).ask_for_source()
 
     def action_forget(self) -> None:
         if self.session:
@@ -207,7 +211,7 @@ class MainScreen(Calls, Screen[None]):
     def action_orphans(self) -> None:
         from suzu_tui.screens.orphans import OrphansDialog
 
-        self._change_through(OrphansDialog())
+        self.app.push_screen(OrphansDialog())
 
     def action_language(self) -> None:
         self.workbench.change_look({"language": "en" if language() == "zh" else "zh"})
@@ -227,10 +231,6 @@ class MainScreen(Calls, Screen[None]):
     @on(SessionsPane.Chosen)
     def _session_chosen(self, event: SessionsPane.Chosen) -> None:
         self.open_session(event.session)
-
-    def _change_through(self, dialog: Screen[Any]) -> None:
-        self.workbench.require_writable()
-        self.app.push_screen(dialog, lambda _: self.reload())
 
     def _read(self) -> Profile:
         known, quiet = self.profile, time.monotonic() - self._changed_at > _SETTLED_SECONDS

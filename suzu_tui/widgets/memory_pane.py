@@ -92,6 +92,7 @@ class MemoryPane(Calls, RowList[Row]):
             t("memory.about", name=speaker(subject)) if memory.is_claim else "",
             t("memory.aliases", names=", ".join(memory.aliases)) if memory.aliases else "",
             period(memory),
+            t("memory.ongoing", day=memory.ongoing_until) if memory.ongoing_until else "",
             t("memory.learned", time=learned) if learned and memory.kind != "episode" else "",
         ]
         if any(facts):

@@ -1,0 +1,80 @@
+from suzu_tui.locales import Strings
+
+STRINGS: Strings = {
+    "note": (
+        "An export of DeepSeek, ChatGPT, Claude or SillyTavern, OpenAI messages, plain JSON Lines, or an earlier "
+        "memory plugin's data. `→` completes the path.",
+        "可导入 DeepSeek、ChatGPT、Claude、SillyTavern 的导出文件，OpenAI 消息，JSON Lines，或旧记忆插件的数据。"
+        "按 `→` 补全路径。",
+    ),
+    "path": ("File, folder or ZIP", "文件、文件夹或 ZIP"),
+    "path_hint": ("~/Downloads/export.zip", "~/Downloads/export.zip"),
+    "no_path": ("Give the path of what to import.", "请填写要导入的路径。"),
+    "date_order": ("01/02/2024 means", "01/02/2024 的顺序"),
+    "ask": ("ask", "询问"),
+    "dmy": ("d/m/y", "日月年"),
+    "mdy": ("m/d/y", "月日年"),
+    "ymd": ("y/m/d", "年月日"),
+    "private": ("Chats marked private", "标为不记忆的对话"),
+    "hidden": ("Hidden story lines", "隐藏的剧情消息"),
+    "read": ("Read", "读取"),
+    "reading": ("Reading", "正在读取"),
+    "choose": ("Choose the chats to import", "选择要导入的对话"),
+    "proceed": ("Continue", "继续"),
+    "toggle": ("Take or leave", "选或不选"),
+    "all": ("All or none", "全选或全不选"),
+    "find": ("Find", "查找"),
+    "find_hint": ("/ to find a title", "按 / 查找标题"),
+    "chosen": (
+        "{n:,} of {all:,} {all:chat|chats}, {messages:,} {messages:message|messages}",
+        "已选 {n:,} / {all:,} 个对话，{messages:,} 条消息",
+    ),
+    "unreadable": ("{n:,} cannot be read", "{n:,} 个无法读取"),
+    "none_chosen": ("No chat is chosen. Space takes one.", "还没有选择对话。按空格键选择。"),
+    "where": ("Add them to which session?", "添加到哪个会话？"),
+    "own": ("A session of their own", "单独的会话"),
+    "sessions": ("{n:,} sessions", "{n:,} 个会话"),
+    "what": (
+        "{messages:,} {messages:message|messages} in {n:,} {n:chat|chats} → {where}",
+        "{n:,} 个对话，共 {messages:,} 条消息 → {where}",
+    ),
+    "effect": (
+        "What is there already is not added twice. The import switches nothing on and sends nothing anywhere, though "
+        "a session that is on goes on to maintain what it gains.",
+        "已有的内容不会重复添加。导入不会开启任何开关，也不会发送任何内容；但已开启的会话随后会整理新增的消息。",
+    ),
+    "import": ("Import", "导入"),
+    "importing": ("Importing", "正在导入"),
+    "done": ("Imported", "导入完成"),
+    "added": ("{n:,} {n:message|messages} added", "新增 {n:,} 条消息"),
+    "known": ("{n:,} already there", "{n:,} 条已存在"),
+    "erased": ("{n:,} erased earlier and left out", "{n:,} 条曾被抹除，未导入"),
+    "memories": ("{n:,} {n:memory|memories} added", "新增 {n:,} 条记忆"),
+    "review": ("{n:,} to review", "{n:,} 条待审核"),
+    "settings": ("  Settings taken over: {names}", "  沿用的设置：{names}"),
+    "was_on": (
+        "  Its memory was on in the plugin. Its switch here is unchanged.",
+        "  它在原插件中是开启的；这里的开关未改动。",
+    ),
+    "maintenance": ("Maintenance", "整理"),
+    "cost": (
+        "You can search it now. Drawing memories from the {n:,} pending {n:message|messages} would take about "
+        "{tokens:,} tokens, or {cost}: `m` in the Overview.",
+        "现在就可以搜索。从 {n:,} 条待整理的消息中提炼记忆，约需 {tokens:,} token，费用约 {cost}：在概览页按 `m`。",
+    ),
+    "skipped": ("Left out on purpose", "有意略过"),
+    # The importers' own reasons, found by their English.
+    "why_system": ("system prompts and notices", "系统提示和通知"),
+    "why_tools": ("tool calls and results", "工具调用及结果"),
+    "why_reasoning": ("reasoning", "思考过程"),
+    "why_attachments": ("images and attachments", "图片和附件"),
+    "why_empty": ("messages without text", "没有文字的消息"),
+    "why_branches": ("edited or regenerated messages", "被编辑或重新生成的消息"),
+    "why_private": ("chats marked as not to be remembered (--private takes them)", "标为不记忆的对话"),
+    "why_failed": ("failed or filtered replies", "失败或被过滤的回复"),
+    "why_files": ("files that hold no chat", "不含对话的文件"),
+    "why_zips": ("ZIPs inside the source (import each by itself)", "内层的 ZIP（请单独导入）"),
+    "why_hidden": ("lines hidden from the prompt", "对提示词隐藏的消息"),
+    "why_no_messages": ("empty chats", "空对话"),
+    "why_deleted": ("what had been deleted in the plugin", "在原插件中已删除的内容"),
+}
