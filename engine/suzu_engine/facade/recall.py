@@ -17,7 +17,7 @@ from suzu_engine.recall import recent
 from suzu_engine.recall.index import WordIndex, is_damage
 from suzu_engine.recall.memories import related_claims
 from suzu_engine.recall.memory_index import MemoryIndex
-from suzu_engine.recall.question import MAX_QUERY_CHARACTERS
+from suzu_engine.recall.question import MAX_QUERY_CHARACTERS, prepare_time_rules
 from suzu_engine.recall.results import Recalled, Result
 from suzu_engine.recall.search import Request, Search
 from suzu_engine.store.library import Library, Stale
@@ -73,6 +73,7 @@ class Recall(Part):
 
     def warm(self, session: str) -> None:
         """Load all that a search needs, so that the first one is as quick as the rest. It sends nothing."""
+        prepare_time_rules()
         vectors = self._engine.vectors
         similar = (lambda *_: None) if vectors.status().remote else vectors.similar
         request = self._request("记忆 memory", (), None, None, None)

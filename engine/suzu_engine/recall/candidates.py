@@ -19,6 +19,7 @@ SEEDS = 64
 _ENOUGH = 6
 """Candidates for each seed, below which more sittings are taken whole."""
 _WHOLE_SITTINGS = 3
+_LARGE = 50_000
 _BROWSED = 400
 _LONGEST_BY_DAY = 45
 _LONGEST_PERIOD = timedelta(days=5 * 366)
@@ -76,6 +77,8 @@ def by_time(question: Question, reader: Reader, timeline: Timeline) -> NDArray[A
 def around(rankings: Sequence[Sequence[int]], timeline: Timeline, seeds: int) -> NDArray[Any]:
     """The places of these messages, of their neighbours, and of the whole sittings of the best ones."""
     found = [np.zeros(0, np.intp)]
+    # In a large archive no two seeds share their neighbours, so the lesser ones bring only the nearest.
+    wide = seeds // 3 if len(timeline.positions) > _LARGE else seeds
     for ranking in rankings:
         positions = np.asarray(ranking, np.intp)
         places = timeline.places[positions[positions < len(timeline.places)]]
@@ -87,7 +90,8 @@ def around(rankings: Sequence[Sequence[int]], timeline: Timeline, seeds: int) ->
         ends = np.cumsum(sizes)
         count = max(int(ends.searchsorted(spare)), _WHOLE_SITTINGS)
         offsets = np.repeat((starts - ends + sizes)[:count], sizes[:count])
-        found += [(places[:, None] + _AROUND).ravel(), offsets + np.arange(len(offsets))]
+        found += [offsets + np.arange(len(offsets)), (places[:wide, None] + _AROUND).ravel()]
+        found.append((places[wide:, None] + _AROUND[1:-1]).ravel())
     return np.concatenate(found)
 
 
@@ -103,8 +107,9 @@ def gather(
     places, positions = places[usable], positions[usable]
     chosen = rows.take(positions)
     steps = np.full(len(places), REACH + 1)
-    apart = (np.diff(chosen["thread"]) != 0) | (abs(np.diff(chosen["time"])) > SITTING_GAP_SECONDS)
-    steps[1:] = np.where(apart, REACH + 1, np.minimum(np.diff(places), REACH + 1))
+    threads, times = chosen["thread"], chosen["time"]
+    apart = (threads[1:] != threads[:-1]) | (abs(times[1:] - times[:-1]) > SITTING_GAP_SECONDS)
+    steps[1:] = np.where(apart, REACH + 1, np.minimum(places[1:] - places[:-1], REACH + 1))
     columns = np.cumsum(steps)
     width = int(steps.sum()) + REACH + 1
     traits = reader.traits.take(positions)

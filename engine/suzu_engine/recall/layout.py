@@ -128,25 +128,14 @@ class Layout:
         passages.sort(key=lambda passage: -leads[passage[2]])
         hits: list[Hit] = []
         lines: list[str] = []
+        positions, language = self.positions, self._page.language
         for (first, last, best, text), why in zip(passages, ranking.reasons([one[2] for one in passages]), strict=True):
             if said := days.pop(self._days[best], None):
-                lines += (wording.day_header(self._days[best], self._page.language), *said)
-            one, speaker = read[self.positions[best]], self._names[self._voices[best]]
-            every = tuple(self.positions[first : last + 1])
+                lines.append(wording.day_header(self._days[best], language))
+                lines += said
+            one, who, every = read[positions[best]], self._names[self._voices[best]], tuple(positions[first : last + 1])
             hits.append(
-                Hit(
-                    one.ref,
-                    "message",
-                    text,
-                    leads[best],
-                    why,
-                    one.position,
-                    every,
-                    one.session,
-                    one.id,
-                    speaker,
-                    one.time,
-                )
+                Hit(one.ref, "message", text, leads[best], why, one.position, every, one.session, one.id, who, one.time)
             )
         return lines, hits
 

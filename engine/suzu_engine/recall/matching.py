@@ -21,7 +21,8 @@ _UNKNOWN_PIECES = 2
 _MOST_TERMS = 255
 _SEED_TERMS = 12
 _SEED_POSTINGS = 10_000
-_TABLE = 1 << 14
+_TABLE = 1 << 16
+"""A quick first test, by the low half of a code."""
 
 
 class Matches(NamedTuple):
@@ -128,7 +129,7 @@ def _find(
     every = np.concatenate([codes[first:last] for first, last in zip(firsts, lasts, strict=True)])
     table = np.zeros(_TABLE, bool)
     table[wanted % _TABLE] = True
-    maybe = np.flatnonzero(table.take(every & (_TABLE - 1)))
+    maybe = np.flatnonzero(table.take(every.view("<u2")[::2]))
     order = np.argsort(wanted)
     found = order[np.minimum(wanted[order].searchsorted(every[maybe]), len(wanted) - 1)]
     sure = wanted[found] == every[maybe]

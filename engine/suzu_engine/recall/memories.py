@@ -15,6 +15,8 @@ from suzu_engine.text.bm25 import PIECE_WEIGHT, idf
 from suzu_engine.text.tokens import LIGHT, Word, fold, words
 
 _CANDIDATES = 40
+_COMMON = 300
+"""A piece or a related word that more memories have says too little to be worth counting."""
 _LEAST_COVER = 0.1
 _FOLLOWED = 3
 _LEAST_FOLLOWED = 0.35
@@ -108,7 +110,10 @@ def _by_words(matcher: Matcher, postings: Postings) -> dict[str, float]:
     if not postings.ids or not matcher.words:
         return {}
     fields, rows, terms, worth = zip(*matcher.shares, strict=True)
-    holders = postings.slots(terms)
+    holders = [
+        some[:0] if field and len(some) > _COMMON else some
+        for field, some in zip(fields, postings.slots(terms), strict=True)
+    ]
     slots, sizes = np.concatenate(holders), [len(some) for some in holders]
     scores = np.repeat(_FIELDS.take(fields) * worth, sizes)
     total = float(matcher.worth.sum())

@@ -13,7 +13,8 @@ from suzu_engine.store.archive import Archive
 from suzu_engine.store.library import Library
 from suzu_engine.store.messages import Role
 from suzu_engine.store.settings import Settings
-from suzu_engine.text.times import Period, find_periods, without_periods
+from suzu_engine.text.times import Period, chinese, english, find_periods, without_periods
+from suzu_engine.text.times.parts import compiled
 from suzu_engine.text.tokens import LIGHT, UNSPACED, Word, fold, is_chinese, words
 
 MAX_QUERY_CHARACTERS = 2000
@@ -136,6 +137,12 @@ def read_question(text: str, now: datetime, speakers: Mapping[int, str], setting
         wants_name=bool(_NAME.search(folded)),
         browses=browses,
     )
+
+
+def prepare_time_rules() -> None:
+    """A rule is otherwise compiled by the first question that needs it, which costs more than the rest of a search."""
+    for pattern, _ in (*chinese.RULES.all, *english.RULES.all):
+        compiled(pattern)
 
 
 def find_name(name: str, folded: str) -> int:

@@ -36,11 +36,10 @@ class Ranking(NamedTuple):
         return leads
 
     def reasons(self, indices: Sequence[int]) -> list[tuple[Reason, ...]]:
-        """Up to three for each of these candidates, the strongest first."""
-        parts = self.parts[:, indices].T
-        order = np.argsort(-parts, axis=1)[:, :3]
-        order[:, 1:][np.take_along_axis(parts, order, axis=1)[:, 1:] < _NOTABLE] = -1
-        return [_named(*row) for row in order.tolist()]
+        """For each of these candidates: the strongest, and then any other that counted."""
+        parts = self.parts.take(indices, axis=1)
+        notable = (1 << np.arange(len(parts))).dot(parts >= _NOTABLE)
+        return list(map(_named, parts.argmax(0).tolist(), notable.tolist()))
 
 
 @cache
@@ -61,5 +60,6 @@ def rank(features: Features, weights: Mapping[str, float]) -> Ranking:
 
 
 @cache
-def _named(*indices: int) -> tuple[Reason, ...]:
-    return tuple(_REASONS[index] for index in indices if index >= 0)
+def _named(strongest: int, notable: int) -> tuple[Reason, ...]:
+    others = (reason for row, reason in enumerate(_REASONS) if notable >> row & 1 and row != strongest)
+    return _REASONS[strongest], *others
