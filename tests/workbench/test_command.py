@@ -30,7 +30,7 @@ def test_the_demo_copies_through_the_terminal_and_leaves_nothing_behind(tmp_path
     with terminal("--demo", "--lang", "zh") as screen:
         screen.until("待整理")
         screen.send("6")
-        screen.until("m4")
+        screen.until("复制")  # The key bar offers it once a message is there.
         screen.send("y")
         screen.until("\x1b]52;c;")
         screen.send("q") if ending == "quit" else screen.process.send_signal(signal.SIGHUP)
