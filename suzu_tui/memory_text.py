@@ -37,8 +37,8 @@ def labelled(memory: Memory, current: bool | None = None) -> Content:
 
 def row(memory: Memory, note: Content, width: int) -> Content:
     """In a list, with a note at the right that gives way to the words."""
-    pin = Content.styled(" ★" * memory.pinned, "$accent")
-    return spread(labelled(memory), note.truncate(width // 2, ellipsis=True) + pin, width)
+    pin = Content.styled("★ " * memory.pinned, "$accent")
+    return spread(labelled(memory), (pin + note).truncate(width // 2, ellipsis=True), width)
 
 
 def heading(title: str) -> Callable[[int], Content]:
@@ -57,7 +57,13 @@ def translated(area: str, english: str) -> str:
 
 def tags(memory: Memory) -> str:
     """Its kind, and whatever about it is not the usual."""
-    names = [memory.kind, memory.category or memory.entity_type, memory.status, memory.phase, memory.world]
+    names: list[str | None] = [
+        memory.kind,
+        memory.category or memory.entity_type,
+        memory.status,
+        memory.phase,
+        memory.world,
+    ]
     names += [memory.basis if memory.is_claim or memory.basis == "derived" else None]
     names += [
         "pinned" * memory.pinned,

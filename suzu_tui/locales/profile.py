@@ -66,7 +66,7 @@ STRINGS: Strings = {
     "tier_pinned": ("Pinned: always in the snapshot", "置顶：总在快照里"),
     "tier_hot": ("Hot: given when your message bears on them", "热：与你的消息相关时交给模型"),
     "tier_recall_only": ("Recall-only: never in the snapshot", "仅供回忆：从不进入快照"),
-    "tier_cold": ("Cold: until you mention them again", "冷：再次提起才会升温"),
+    "tier_cold": ("Cold: only by search, unless the profile has them", "冷：不在画像中的，只有搜索才能找到"),
     "stage_detail": ("detail", "详细"),
     "stage_summary": ("summary", "概要"),
     "mentions": ("{n} {n:mention|mentions}", "提到 {n} 次"),

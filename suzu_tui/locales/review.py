@@ -41,6 +41,7 @@ STRINGS: Strings = {
     "message": ("The message", "消息"),
     "why": ("Why it waits", "为何待审"),
     "would_replace": ("Accepting puts + in the place of -.", "采纳后，+ 将取代 -。"),
+    "rival": ("The one it would replace rests on", "将被取代的一条，依据是"),
     "not_found": ("No message has this quote:", "没有任何消息包含这句引文："),
     "accepted": ("Accepted {n:,}", "已采纳 {n:,} 条"),
     "given_up": ("Skipped {n:,} for good", "已跳过 {n:,} 条，不再整理"),

@@ -62,7 +62,8 @@ def offer_erasure(app: Workbench, session: str, target: Target) -> None:
         erase = partial(app.job, t("forget.erasing"), partial(custody.forget, session, target), erased)
         app.confirm(t("forget.confirm"), blocks, t("forget.erase"), erase, danger=True)
 
-    app.job(t("forget.looking"), partial(custody.preview, session, target), previewed)
+    # A dialog answers to whatever opened it, which must outlive the job's own dialog.
+    app.job(t("forget.looking"), partial(custody.preview, session, target), partial(app.call_later, previewed))
 
 
 def name_of(app: Workbench, session: str) -> str:

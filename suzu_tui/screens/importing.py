@@ -183,7 +183,7 @@ class Import:
             else:
                 self._app.push_screen(ChatsDialog(found), partial(self._ask_where, found))
 
-        self._app.job(t("importing.reading"), read, surveyed)
+        self._app.job(t("importing.reading"), read, partial(self._app.call_later, surveyed))
 
     def _ask_where(self, survey: Survey, numbers: list[int] | None) -> None:
         if not numbers:
@@ -209,8 +209,8 @@ class Import:
 
         where = name_of(app, sessions[0]) if len(sessions) == 1 else t("importing.sessions", n=len(sessions))
         what = t("importing.what", n=len(chats), messages=sum(chat.messages for chat in chats), where=where)
-        start = partial(app.job, t("importing.importing"), work, lambda done: self._report(*done))
-        blocks = [safe(what, "bold"), "", Content.styled(t("importing.effect"), "$muted")]
+        start = partial(app.job, t("importing.importing"), work, lambda done: app.call_later(self._report, *done))
+        blocks: list[Block] = [safe(what, "bold"), "", Content.styled(t("importing.effect"), "$muted")]
         app.confirm(t("app.import"), blocks, t("importing.import"), start)
 
     def _report(self, report: ImportReport, estimates: list[Estimate]) -> None:

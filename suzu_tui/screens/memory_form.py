@@ -36,7 +36,9 @@ def new_memory_form(engine: Engine, session: str, now: datetime, category: str |
 
     def save(values: dict[str, Any]) -> Memory:
         fields = _parsed(values, now)
-        return engine.memories.remember(session, **fields | ({"category": None} if values["kind"] == "event" else {}))
+        if fields["kind"] == "event":
+            del fields["category"]
+        return engine.memories.remember(session, **fields)
 
     return Form(t("edit.new.help"), entries, save)
 

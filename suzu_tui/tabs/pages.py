@@ -61,7 +61,7 @@ class PagedTab(Tab[tuple[Page[Any], Any]]):
         super().__init__(name)
         self._bar = Bar()
         self.pages = {key: kind(key, self) for key, kind in self.PAGES.items()}
-        self.page = next(iter(self.pages.values()))
+        self.page: Page[Any] = next(iter(self.pages.values()))
 
     def compose(self) -> ComposeResult:
         yield self._bar

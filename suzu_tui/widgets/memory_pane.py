@@ -9,6 +9,7 @@ from textual.content import Content
 from suzu_engine.facade.memories import Detail
 from suzu_engine.knowledge.memory import ASSISTANT, USER, Memory
 from suzu_tui.calls import Calls
+from suzu_tui.change_text import other_changes
 from suzu_tui.formats import moment, speaker
 from suzu_tui.locales import t
 from suzu_tui.memory_text import in_context, labelled, mark, period, tags
@@ -71,10 +72,17 @@ class MemoryPane(Calls, RowList[Row]):
                     )
         for old in detail.replaces:
             yield Row(t("memory.replaces"), Content.assemble(labelled(old), (f"  {period(old)}", "$muted")), old.id)
-        for change, version in reversed(detail.versions[-_NEWEST_VERSIONS:]):
+        earlier = [None, *(version.memory for version in detail.versions)]
+        for (change, version), before in list(zip(detail.versions, earlier, strict=False))[
+            : -_NEWEST_VERSIONS - 1 : -1
+        ]:
             who = Content.styled(f"{moment(change.time, zone)}  {t(f'memory.actor_{change.actor}')}", "$muted")
-            state = f" ({t(f'memory.{version.status}')})" if version and version.status != "live" else ""
-            yield Row(t("memory.history"), stack([who, labelled(version) + state if version else t("memory.dropped")]))
+            lines = [who, labelled(version) if version else Content(t("memory.dropped"))]
+            if version and before:
+                lines += ["  " + line for line in other_changes(before, version)]
+            elif version and version.status != "live":
+                lines[1] += f" ({t(f'memory.{version.status}')})"
+            yield Row(t("memory.history"), stack(lines))
         for other in self._linked:
             yield Row(t("memory.linked"), labelled(other), other.id)
 

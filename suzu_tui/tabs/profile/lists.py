@@ -2,14 +2,14 @@
 
 from collections import Counter
 from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 from textual.binding import BindingType
 from textual.content import Content
 
 from suzu_engine.errors import Conflict
 from suzu_engine.knowledge.memory import CATEGORIES, USER, Memory
-from suzu_engine.knowledge.profile import CARDS, category_of, part_of
+from suzu_engine.knowledge.profile import CARDS, Cards, category_of, part_of
 from suzu_engine.knowledge.tiers import Warmth, has_tier
 from suzu_engine.text.display import one_line
 from suzu_tui.charts import meter
@@ -107,7 +107,7 @@ class CardsPage(MemoryPage[Filed]):
             seen, base = base, self.engine.memories.get(session, card.id)
             if seen.text != base.text:
                 raise Conflict(t("edit.clash", text=one_line(base.text, 120)))
-            part = next((name for name in CARDS if name == part_of(base)), "preference")
+            part = cast(Cards, part_of(card))
             self.engine.companion.set_card(session, part, card_id=card.id, **values)
 
         entries = [text_entry(card.text), Entry("category", t("profile.label"), category_of(card))]
@@ -138,7 +138,7 @@ class TiersPage(MemoryPage[Warmth]):
             facts = t(f"profile.stage_{item.stage}")
             facts += " · " + t("profile.mentions", n=item.mentions) if width > 84 else ""
             note += Content.assemble(
-                ("" if until and width <= 84 else f"{facts} ", "$muted"),
+                ("" if until else f"{facts} ", "$muted"),
                 meter(min(item.heat, 1), _METER, "$warning"),
                 f" {item.heat:.2f}",
             )

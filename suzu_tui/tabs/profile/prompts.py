@@ -96,7 +96,7 @@ class CompactionPage(PromptPage):
 
     def blocks(self, edited: Session, more: Prompts) -> Iterator[Block]:
         cursor = self.form.rows.current
-        limits = [heading(t("profile.limits")), t("profile.compaction_limits")]
+        limits: list[Block] = [heading(t("profile.limits")), t("profile.compaction_limits")]
         if cursor and cursor.key in self.GROUPS["policy"]:
             self.preview.border_title = Content(t("profile.policy"))
             policy = edited.compaction

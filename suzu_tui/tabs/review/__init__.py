@@ -1,11 +1,12 @@
 """What waits for a decision, every memory, and the audit trail."""
 
-from typing import ClassVar, cast
+from typing import Any, ClassVar, cast
 
 from textual.binding import BindingType
 
 from suzu_engine.knowledge.memory import Memory
 from suzu_tui.keys import bind
+from suzu_tui.tabs.memory_page import MemoryPage
 from suzu_tui.tabs.pages import PagedTab
 from suzu_tui.tabs.review.audit import AuditPage
 from suzu_tui.tabs.review.memories import MemoriesPage
@@ -33,7 +34,7 @@ class ReviewTab(PagedTab):
         self.screen.set_focus(self._memories.search)
 
     def _go(self, memory: Memory) -> None:
-        page = cast(WaitingPage, self.pages["waiting"]) if memory.status == "review" else self._memories
+        page = cast(MemoryPage[Any], self.pages["waiting" if memory.status == "review" else "memories"])
         if page is self._memories:
             self._memories.admit(memory)
         page.wanted = memory.id

@@ -18,7 +18,7 @@ from suzu_tui.change_text import wording
 from suzu_tui.formats import moment, speaker
 from suzu_tui.keys import bind
 from suzu_tui.locales import t
-from suzu_tui.memory_text import in_context, period, row, subject_of, tags, translated
+from suzu_tui.memory_text import heading, in_context, period, row, subject_of, tags, translated
 from suzu_tui.screens.forget import offer_erasure
 from suzu_tui.tabs.memory_page import Listing, MemoryPage, memory_keys
 from suzu_tui.tabs.pages import PagedTab
@@ -37,15 +37,17 @@ class Case(NamedTuple):
     detail: Detail | None
     around: dict[int, tuple[Message | None, Message | None]]
     """By a quoted message's position: the messages before and after it."""
+    rival: Detail | None = None
+    """What it would replace."""
 
 
 class WaitingPage(MemoryPage[Item]):
     DEFAULT_CSS = """
-    WaitingPage RowList.listed { width: 1fr; height: 36%; min-height: 5; }
+    WaitingPage RowList.listed { width: 1fr; height: auto; min-height: 3; max-height: 40%; }
     WaitingPage Horizontal { height: 1fr; }
     WaitingPage TextPane { width: 1fr; }
     WaitingPage.-empty Horizontal { display: none; }
-    WaitingPage.-empty RowList.listed { height: 1fr; }
+    WaitingPage.-empty RowList.listed { height: 1fr; max-height: 100%; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("review.accept", "a", show=True),
@@ -91,7 +93,8 @@ class WaitingPage(MemoryPage[Item]):
             detail = self.detail_of(session, memory)
             quoted = [quote.message for quote in detail.quotes[-_QUOTES:]] if detail else []
             quoted += [item.message] if isinstance(item, SetAside) else []
-            return Case(item, detail, {said.position: self._neighbours(session, said) for said in quoted})
+            rival = self.detail_of(session, detail.replaces[0]) if detail and detail.replaces else None
+            return Case(item, detail, {said.position: self._neighbours(session, said) for said in quoted}, rival)
 
         self.fetch("case", read, self._present)
 
@@ -200,10 +203,14 @@ class WaitingPage(MemoryPage[Item]):
             context = 60 if self.tab.has_class("-short") else 400
             yield from self._among(case, quote.message, in_context(quote.evidence, quote.message.text, context))
             yield ""
+        if case.rival and case.rival.quotes:
+            old = case.rival.quotes[-1]
+            yield heading(t("review.rival"))
+            yield from self._among(None, old.message, in_context(old.evidence, old.message.text))
 
-    def _among(self, case: Case, said: Message, words: Content) -> Iterator[Block]:
+    def _among(self, case: Case | None, said: Message, words: Content) -> Iterator[Block]:
         """On a short screen the message before gets one line, so that the quote stays in view."""
-        before, after = case.around.get(said.position, (None, None))
+        before, after = case.around[said.position] if case else (None, None)
 
         def name(message: Message) -> str:
             return speaker(self.workbench.settings.speaker(message))
