@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from suzu_engine.facade.history import ExportFormat, ImportReport
 
 _FAILURES_SHOWN = 20
+_M_ARENA_MAX = -8
 
 
 @click.command("import")
@@ -73,11 +74,20 @@ def import_command(
     numbers = None if chats is None else _numbers(chats, len(found.chats))
     if not yes:
         confirm(_question(engine, found, session, numbers), yes)
+    _share_one_heap()
     with progress_bar("Importing") as progress:
         report = engine.history.import_chats(found, session, numbers, progress)
     _report(engine, report, as_json)
     # What was chosen from the list is whole, and the list has named the rest.
     _fail_for(report.failures if numbers is None else [], "The others were imported.")
+
+
+def _share_one_heap() -> None:
+    """The index starts threads for each batch. glibc gives each a heap of its own, and keeps what they have freed."""
+    import ctypes
+
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def _numbers(written: str, count: int) -> list[int]:
