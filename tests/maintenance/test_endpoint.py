@@ -70,6 +70,59 @@ def test_parameters_that_a_server_refuses_are_dropped(engine, server):
     assert server.bodies[-1]["max_completion_tokens"] == 32_768
 
 
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        (422, {"message": {"detail": [{"type": "extra_forbidden", "loc": ["body", "thinking"]}]}}),
+        (400, [{"error": {"message": 'Invalid JSON payload received. Unknown name "thinking"'}}]),
+    ],
+)
+def test_thinking_is_dropped_however_the_refusal_is_laid_out(engine, server, refusal):
+    server.answer = lambda body: refusal if "thinking" in body else GOOD
+    assert "1 new memory" in run(engine, "--yes").stdout
+    assert server.bodies[-1]["temperature"] == 0
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "max_tokens is too large: 32768. This model supports at most 8192 completion tokens.",
+        "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]",
+        "This model's maximum context length is 16000 tokens. However, you requested 34000 tokens.",
+    ],
+)
+def test_an_output_cap_above_the_models_is_lowered(engine, server, message):
+    server.answer = lambda body: (400, {"error": {"message": message}}) if body["max_tokens"] > 8192 else GOOD
+    assert "1 new memory." in run(engine, "--yes").stdout
+    assert server.bodies[-1]["max_tokens"] == 8192
+
+
+def test_a_model_with_room_for_nothing_sets_nothing_aside(engine, server):
+    server.answer = lambda body: (400, {"error": {"message": "The input is too long"}})
+    assert "Lower analysisMaxTokens" in run(engine, "--yes", check=False).stderr
+    status = engine.maintenance.status("s")
+    assert (status.pending, status.set_aside, status.spent_today) == (2, 0, 0)
+
+
+def test_other_servers_spellings_of_a_whole_reply(engine, server):
+    parts = [
+        {"type": "thinking", "thinking": []},
+        {"type": "text", "text": GOOD[1]["choices"][0]["message"]["content"]},
+    ]
+    server.answer = lambda body: completion({"content": parts}, "eos")
+    assert engine.maintenance.run("s").memories == 1
+
+
+@pytest.mark.parametrize("status", [400, 401, 402, 429, 500])
+def test_a_key_that_the_server_quotes_back_is_neither_shown_nor_stored(engine, server, status):
+    server.answer = lambda body: (status, {"error": {"message": "Not with key-for-tests"}})
+    failed = run(engine, "--yes", check=False)
+    assert failed.returncode == 1 and f"HTTP {status}" in failed.stderr and "key-for-tests" not in failed.stderr
+    files = (path for path in engine.store.folder.root.rglob("*") if path.is_file())
+    assert not any(b"key-for-tests" in path.read_bytes() for path in files)
+    assert engine.maintenance.status("s").pending == 2
+
+
 def test_a_killed_run_leaves_its_call_on_record_and_no_job(engine, server):
     called, killed = threading.Event(), threading.Event()
     server.answer = lambda body: called.set() or (killed.wait(60) and GOOD)

@@ -23,6 +23,8 @@ GOOD = reply_text([claim("Uses ```json fences``` and {braces}", "I use fences")]
         "<think>{x}</think>" + GOOD,
         '<think>Perhaps {"memories": []}?</think>\n' + GOOD,
         "\ufeff" + json.dumps(json.loads(GOOD) | {"entities": None, "note": "extra"}, indent=2),
+        'Perhaps {"memories": []}?\n</think>\n\n' + GOOD,
+        json.dumps({"reasoning": "One fact."} | json.loads(GOOD) | {"skipped": [], "topics": {}}),
     ],
 )
 def test_wrapped_json_is_read(engine, reply):
@@ -61,6 +63,16 @@ def test_a_bad_reply_is_a_visible_failure_that_writes_nothing_and_is_on_the_bill
     assert (status.pending, status.attempts, engine.memories.audit("s")) == (1, 2, [])
     assert "nothing was stored" in status.failure.message
     assert (len(model.requests), today.calls, today.total) == (2, 2, 2 * USAGE.total)
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [{"q": [1, "I use fences"]}, {"q": "I use"}, {"q": ["use"]}, {"op": "new"}, {"world": "Real"}, {"state": "event"}],
+)
+def test_a_slip_of_spelling_does_not_cost_the_batch(engine, slip):
+    chat(engine, "s", "I use fences")
+    assert maintain(engine, [claim("Used fences", "I use fences") | slip]).calls == 1
+    assert [(memory.kind, len(memory.evidence)) for memory in claims(engine)] == [("event", 1)]
 
 
 def test_one_bad_reply_is_tried_again_at_once(engine):

@@ -18,7 +18,7 @@ from suzu_engine.maintenance.batches import Backlog
 from suzu_engine.maintenance.estimate import estimate
 from suzu_engine.maintenance.jobs import CANCELLED, job
 from suzu_engine.maintenance.reports import DaySpend, Estimate, Outcome, Status
-from suzu_engine.maintenance.run import Run
+from suzu_engine.maintenance.run import Run, first_piece
 from suzu_engine.maintenance.schedule import mode_of, next_window
 from suzu_engine.maintenance.spend import Spend
 from suzu_engine.maintenance.state import MOST_ATTEMPTS, StateFile
@@ -132,12 +132,10 @@ class Maintenance(Part):
         file, backlog = StateFile(self._store, session), self._backlog(session)
         if not len(backlog) or not file.attempts(backlog.start):
             raise SuzuError("No batch of this session has failed, so there is nothing to skip.")
-        narrowing = file.read().narrowing_of(backlog)
-        count = backlog.cut(most=narrowing.most if narrowing else None)
-        settled = tuple(backlog.positions[:count].tolist())
-        editor.commit("skip", "The model could not process them.", mark=backlog.mark(count), settled=settled)
-        file.update(failure=None, setbacks=0, rests_until=None)
-        return count
+        piece = first_piece(self._library(session), backlog, file.read())
+        editor.commit("skip", "The model could not process them.", mark=piece.mark, settled=tuple(piece.positions))
+        file.clear_failure()
+        return len(piece.positions)
 
     def lend(self, model_for: Callable[[str], ChatModel]) -> None:
         """Use this model for a session, unless an endpoint is configured."""

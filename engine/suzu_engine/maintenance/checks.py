@@ -56,7 +56,7 @@ def find_quotes(claim: Claim, batch: Batch) -> Quotes:
         nearest = sorted(range(len(messages)), key=lambda index: abs(index + 1 - number))
         for index in nearest:
             message = messages[index]
-            may_hold = index + 1 == number or len(quote) >= _SHORTEST_STRAY
+            may_hold = number in (0, index + 1) or len(quote) >= _SHORTEST_STRAY
             if may_hold and (span := find_quote(quote, message.text)):
                 evidence = Evidence(message.position, span[0], message.text[span[0] : span[1]])
                 found[index, span[0]] = Quoted(evidence, message)

@@ -17,8 +17,10 @@ Name = Annotated[str, Meta(max_length=200)]
 
 _MOST_ITEMS = 2000
 _MOST_STARTS = 20  # Prose before the object may hold braces of its own.
-_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(</\1>|\Z)", re.DOTALL)
-_OBJECT = re.compile(r'\{\s*"(?:memories|entities|episodes|topics|skipped)"')
+# Some chat templates write the opening tag themselves, so the reply has only the closing one.
+_THINKING = re.compile(r"\A(?:\s*<(think|thinking)>.*?(</\1>|\Z)|.*?^</think>$)", re.DOTALL | re.MULTILINE)
+_OBJECT = re.compile(r'\{\s*"(?:memories|entities|episodes|topics|skipped)"|(?:\A\s*|(?<=```json\n))\{\s*"')
+_NO_OPERATION = ("new", "add", "none")
 
 
 class BadReply(SuzuError):
@@ -69,16 +71,44 @@ def parse_reply(text: str) -> Extraction:
     end = 0
     try:
         while len(found) < _MOST_STARTS and (start := _OBJECT.search(text, end)):
-            fields, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+            fields, end = json.JSONDecoder(strict=False).raw_decode(text, text.index("{", start.start()))
             found.append(_tidied(fields))
     except (ValueError, RecursionError):
         raise BadReply("was cut off or was not valid JSON") from None
     if not found or any(fields != found[0] for fields in found):
         raise BadReply("did not hold one JSON object of memories")
     try:
-        return msgspec.convert(found[0], Extraction, strict=False)
+        return msgspec.convert(_respelled(found[0]), Extraction, strict=False)
     except msgspec.ValidationError:
         raise BadReply("did not have the shape that was asked for") from None
+
+
+def _respelled(reply: dict[str, Any]) -> dict[str, Any]:
+    """Slips that leave no doubt about the meaning. At temperature 0, asking again would only repeat them."""
+    reply = {name: value for name, value in reply.items() if value or name == "memories"}
+    claims = reply.get("memories")
+    for claim in claims if isinstance(claims, list) else ():
+        if isinstance(claim, dict):
+            for name in claim.keys() & {"op", "world"}:
+                claim[name] = str(claim[name]).casefold().replace("-", "")
+            if claim.get("op") in _NO_OPERATION:
+                del claim["op"]
+            if str(claim.get("state")).casefold() == "event":  # As KNOWN shows it.
+                del claim["state"]
+            claim["q"] = _pairs(claim.get("q", []))
+    return reply
+
+
+def _pairs(quotes: Any) -> Any:
+    """One pair may lack its outer brackets, and a quote its number, which is only a hint."""
+    match quotes:
+        case str():
+            return [[0, quotes]]
+        case [int(), str()]:
+            return [quotes]
+        case list():
+            return [[0, quote] if isinstance(quote, str) else quote for quote in quotes]
+    return quotes
 
 
 def _tidied(value: Any) -> Any:

@@ -12,12 +12,13 @@ from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.maintenance.batches import Backlog, read_batch
 from suzu_engine.maintenance.calls import call_model, likely_usage
 from suzu_engine.maintenance.claims import Claims
+from suzu_engine.maintenance.instructions import INSTRUCTIONS
 from suzu_engine.maintenance.known import NOTHING_KNOWN, Related, known_for
 from suzu_engine.maintenance.prompt import Prompt, prompt_for
 from suzu_engine.maintenance.reply import BadReply, Extraction, parse_reply
 from suzu_engine.maintenance.reports import Job, Outcome
 from suzu_engine.maintenance.spend import Spend
-from suzu_engine.maintenance.state import MOST_ATTEMPTS, Narrowing, StateFile
+from suzu_engine.maintenance.state import MOST_ATTEMPTS, Narrowing, State, StateFile
 from suzu_engine.models.chat import ChatModel, Usage
 from suzu_engine.models.http import ServiceError
 from suzu_engine.store.archive import Archive
@@ -38,6 +39,14 @@ class Stuck(SuzuError):
         )
 
 
+class NoRoom(SuzuError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The model's provider found even one short message too large. "
+            "Lower analysisMaxTokens, or set another analysisModel."
+        )
+
+
 class CutOff(BadReply):
     def __init__(self) -> None:
         super().__init__("ran into the output cap (analysisMaxTokens)")
@@ -51,6 +60,16 @@ class Piece(NamedTuple):
     mark: Mark | None
     """None for a set-aside message that is sent again."""
     narrowing: Narrowing | None = None
+
+    @property
+    def is_bare(self) -> bool:
+        return self.narrowing is not None and self.narrowing.bare
+
+
+def first_piece(library: Library, backlog: Backlog, state: State) -> Piece:
+    narrowing = state.narrowing_of(backlog)
+    count = backlog.cut(most=narrowing.most if narrowing else None)
+    return Piece(library, backlog.positions[:count].tolist(), backlog.mark(count), narrowing)
 
 
 class Run:
@@ -97,9 +116,7 @@ class Run:
             return None
         if not is_due(backlog):
             return None
-        narrowing = state.narrowing_of(backlog)
-        count = backlog.cut(most=narrowing.most if narrowing else None)
-        return Piece(library, backlog.positions[:count].tolist(), backlog.mark(count), narrowing)
+        return first_piece(library, backlog, state)
 
     def _report(self) -> None:
         self._progress(self._job.done, self._job.total)
@@ -114,6 +131,8 @@ class Run:
         except ServiceError as error:
             if error.kind not in ("content", "size"):
                 raise
+            if error.kind == "size" and piece.is_bare and len(prompt.text) < len(INSTRUCTIONS):
+                raise NoRoom from error  # Or every message would be set aside in turn.
             self._narrow(piece, REFUSED if error.kind == "content" else TOO_LONG, may_be_known=True)
         except BadReply as error:
             if isinstance(error, CutOff) and len(piece.positions) > 1:
@@ -131,8 +150,7 @@ class Run:
         batch = read_batch(piece.library, piece.positions, withheld)
         if piece.narrowing:
             batch = batch._replace(before=[], after=[])
-        is_bare = piece.narrowing and piece.narrowing.bare
-        known = NOTHING_KNOWN if is_bare else known_for(batch, ledger, self._related)
+        known = NOTHING_KNOWN if piece.is_bare else known_for(batch, ledger, self._related)
         return prompt_for(batch, known, self._store.settings())
 
     def _extract(self, piece: Piece, prompt: Prompt) -> Extraction:
@@ -172,7 +190,7 @@ class Run:
         count, until = len(piece.positions), piece.positions[-1] + 1
         if count > 1:
             self._state.update(narrowing=Narrowing(until, math.ceil(count / 2)))
-        elif may_be_known and piece.mark and not (piece.narrowing and piece.narrowing.bare):
+        elif may_be_known and piece.mark and not piece.is_bare:
             self._state.update(narrowing=Narrowing(until, 1, bare=True))
         else:
             self._commit(piece.library, "set_aside", reason, mark=piece.mark, set_aside=(Remark(until - 1, reason),))
@@ -210,5 +228,5 @@ class Run:
         self._tally.update(claims.tally)
         self._tally.update(batches=1, messages=len(piece.positions), memories=new["live"], review=new["review"])
         self._bad_replies = 0
-        self._state.update(failure=None, setbacks=0, rests_until=None)
+        self._state.clear_failure()
         self._state.resume()

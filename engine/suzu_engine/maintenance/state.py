@@ -99,6 +99,9 @@ class StateFile:
                 write_document(self._path, after)
         return after
 
+    def clear_failure(self) -> None:
+        self.update(failure=None, setbacks=0, rests_until=None)
+
     def job(self) -> Job | None:
         """The run under way. One whose process was killed has let go of the lock."""
         job = self.read().job

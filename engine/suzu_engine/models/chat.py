@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple, Protocol
 
 import msgspec
 
+Finish = Literal["stop", "length", "filtered", "interrupted"]
+
 
 class Usage(msgspec.Struct, frozen=True, omit_defaults=True):
     """Tokens, as the provider counted them."""
@@ -31,7 +33,7 @@ class Request(NamedTuple):
 class Reply(NamedTuple):
     text: str
     """What the model said, without its reasoning."""
-    finish: Literal["stop", "length", "filtered", "interrupted"] = "stop"
+    finish: Finish = "stop"
     usage: Usage | None = None
 
 
