@@ -51,7 +51,10 @@ def _in_dsh(bench):
         for text in itertools.islice(said, TURNS):
             for session, times in turns.items():
                 times.append(once_ms(lambda session=session, text=text: dsh.say(session, text)))
-                time.sleep(0.05)  # Nobody types while the last turn is still being indexed.
+                # Indexing that ran on into the next turn would be charged to the session that is off.
+                until(lambda: not dsh.engine.capture.health().waiting)
+                dsh.engine.recall.catch_up(SESSION)
+                time.sleep(0.05)
         added = [on - off for on, off in zip(turns[SESSION], turns["off"], strict=True)]
         yield Result("turn with memory off, median", "DSH", statistics.median(turns["off"]))
         yield Result("added to a turn by memory, median", "DSH", statistics.median(added))
