@@ -44,6 +44,13 @@ def test_a_question_about_the_past_gets_the_former_state(moved):
     assert moved.recall.search("s", "以前住哪").hits[0].ref == "kold"
 
 
+def test_a_question_about_the_user_prefers_the_users_own_state(moved):
+    commit(moved, state("kgran", "外婆住在大理", said(moved, "外婆住在大理。", 120), subject="外婆"))
+    commit(moved, state("kplay", "用户住在灯塔", world="roleplay"))
+    assert moved.recall.search("s", "我现在住哪").hits[0].ref == "knew"
+    assert moved.recall.search("s", "我外婆住哪").hits[0].ref == "kgran"
+
+
 def test_cues_find_a_message_that_shares_no_word_with_the_question(engine):
     quote = said(engine, "Saturdays are for the wheel and the kiln", 0)
     assert engine.recall.search("s", "ceramics").status == "not_found"

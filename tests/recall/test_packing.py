@@ -60,6 +60,11 @@ def test_the_best_span_of_unbroken_chinese():
     assert "门禁密码四四一七" in text[slice(*best_span(text, words("门禁密码"), 60))]
 
 
+def test_a_passage_that_starts_within_a_sitting_has_its_reference(engine):
+    chat(engine, "s", *["hello"] * 5, "an otter", *["bye"] * 5)
+    assert engine.recall.search("s", "otter", limit=1).text.splitlines()[2].startswith("m")
+
+
 def test_repeats_are_dropped(engine):
     for day in range(5):
         chat(engine, "s", "I take my tea without sugar", at=START + timedelta(days=day))

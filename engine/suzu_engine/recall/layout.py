@@ -110,7 +110,7 @@ class Layout:
                 text, shown[message.position] = message.text, SHOWN_WHOLE
             else:
                 text = self._excerpt(index, message)
-            continues = self.follows[index] and passages and passages[-1][1] == index - 1
+            continues = self.follows[index] and bool(passages) and passages[-1][1] == index - 1
             if not continues:
                 passages.append((index, index, index, text))
             else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from suzu_engine.knowledge.ledger import Ledger
-from suzu_engine.knowledge.memory import Memory
+from suzu_engine.knowledge.memory import USER, Memory
 from suzu_engine.recall.matching import RELATED_WEIGHT, Matcher
 from suzu_engine.recall.memory_index import NAMED, Postings
 from suzu_engine.recall.question import Question, find_name
@@ -25,6 +25,9 @@ _LINKED = 0.7
 """The share of a memory's score that passes along a link."""
 _FORMER = 0.85
 _OTHER_SUBJECT = 0.4
+_NOT_THE_USER = 0.6
+_IMAGINED = 0.7
+_FRAMING = 0.2
 _TYPICAL_TERMS = 40
 _FIELDS = np.array([1.0, PIECE_WEIGHT, RELATED_WEIGHT])
 _HISTORY = ("supersedes", "corrects", "contradicts", "causes", "related")
@@ -128,15 +131,18 @@ def _by_words(matcher: Matcher, postings: Postings) -> dict[str, float]:
     columns[held] = np.arange(len(held))
     shape = len(matcher.words), len(held) + 1
     each = np.bincount(np.repeat(rows, sizes) * shape[1] + columns[slots], scores, shape[0] * shape[1]).reshape(shape)
-    shares = np.minimum(each[:, :-1], matcher.worth[:, None]).sum(0) / total
+    # A memory is a plain statement, which has no "now" or "what kind of" to match.
+    counts = np.array([1.0 if word.weight > LIGHT else _FRAMING for word in matcher.words])[:, None]
+    worths = matcher.worth[:, None]
+    shares = (counts * np.minimum(each[:, :-1], worths)).sum(0) / (counts * worths).sum()
     shares /= np.maximum(0.9 + 0.1 * postings.lengths[held] / _TYPICAL_TERMS, 1)
     best = np.argsort(-shares, kind="stable")[: min(_CANDIDATES, np.count_nonzero(shares > _LEAST_COVER))]
     return dict(zip((postings.ids[slot] for slot in held[best].tolist()), shares[best].tolist(), strict=True))
 
 
 def _fit(memory: Memory, question: Question) -> float:
-    """How far a memory is about the person, the time and the state of things that the question means."""
-    fit = 1.0
+    """How far a memory is about the person, the time, the world and the state of things that the question means."""
+    fit = 1.0 if memory.world == "real" else _IMAGINED
     if memory.kind == "state" and question.order >= 0 and not memory.is_current:
         fit *= _FORMER
     if memory.kind == "state" and question.order < 0 and memory.is_current:
@@ -144,6 +150,8 @@ def _fit(memory: Memory, question: Question) -> float:
     if question.names and memory.is_claim:
         about = fold(f"{memory.subject} {memory.text}")
         fit *= 1.0 if any(name in about for name in question.names) else _OTHER_SUBJECT
+    elif question.about_user and memory.kind == "state" and memory.subject != USER:
+        fit *= 1.0 if fold(memory.subject) in question.folded else _NOT_THE_USER
     if question.periods and memory.start:
         days = np.array([memory.start.toordinal(), (memory.end or memory.start).toordinal()])
         fit *= 0.8 + 0.3 * max(float(period.closeness(days).max()) for period in question.periods)

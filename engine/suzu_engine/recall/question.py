@@ -29,6 +29,7 @@ _OPENING = re.compile(
     r"|[你您]?(?:还|是否|能否|能)?(?:记得|记不记得|告诉我|提醒我)"
 )
 _USER = re.compile(r"\b(?:i|my|me|mine|user(?:'s)?)\b(?![-_./]\w)|我(?!们)|用户")
+_USERS_OWN = re.compile(r"\bmy\b|\buser's|(?:我|用户)[的家爸妈哥姐弟妹爷奶外姥儿女老男朋同室]")
 _ASSISTANT = re.compile(r"\b(?:you|your|assistant(?:'s)?)\b(?![-_./]\w)|[你您](?!们)|助手")
 _ADVICE = re.compile(
     r"\b(?:you|assistant)\b.{0,25}\b(?:suggest|recommend|advi[cs]e|gave|give|wr[io]te|list|provid)"
@@ -64,6 +65,8 @@ class Question(NamedTuple):
     names: list[str]
     """The same, folded."""
     role: Role | None
+    about_user: bool
+    """It asks about the user in person ("where do I live"), not about someone or something of theirs."""
     order: Literal[-1, 0, 1]
     """1 if it asks how things stand now, -1 if how they first stood."""
     wants_time: bool
@@ -131,6 +134,7 @@ def read_question(text: str, now: datetime, speakers: Mapping[int, str], setting
         speakers=[digest for digest, _ in named],
         names=[name for _, name in named],
         role=role,
+        about_user=role == "user" and not _USERS_OWN.search(plain),
         order=0 if earliest == latest else 1 if latest else -1,
         wants_time=bool(_WHEN.search(folded)),
         wants_amount=bool(_AMOUNT.search(folded)),
