@@ -14,7 +14,7 @@ from suzu_engine.facade.tool_edits import ToolEdits
 from suzu_engine.knowledge.change import Actor
 from suzu_engine.knowledge.edits import Editor
 from suzu_engine.knowledge.ledger import ledger_of
-from suzu_engine.knowledge.memory import Evidence, Memory
+from suzu_engine.knowledge.memory import Evidence, Memory, unique
 from suzu_engine.knowledge.moving import Move
 from suzu_engine.knowledge.profile import SINGLES, Cards, Portrait, Profile, Single, Standing
 from suzu_engine.knowledge.profile_edits import ProfileEditor
@@ -53,7 +53,7 @@ class Companion(Part):
 
     def now(self) -> datetime:
         """In the user's zone, where days are counted."""
-        return self._store.clock().astimezone(self._store.settings().zone)
+        return self._now()
 
     def profile(self, session: str) -> Profile:
         """The profile and continuity as the model sees them."""
@@ -150,7 +150,7 @@ class Companion(Part):
         if not record.snapshot:
             return None
         lines, _, labels = self._compose(session, message, with_hot=not library.view(Tiers).busy)
-        return update(lines, in_context(receipts), ledger.memories, labels)
+        return update(lines, in_context(receipts), ledger, labels)
 
     def warm(self, session: str) -> None:
         """Build the views that `inject` reads, so that the first turn does not wait for them."""
@@ -176,7 +176,7 @@ class Companion(Part):
             raise SuzuError(
                 f"Session {others[0]!r} is attached to {session!r}. Detach it first, or attach the other way."
             )
-        self._store.update_session(session, lambda old: replace(old, visited=tuple(dict.fromkeys((*old.visited, key)))))
+        self._store.update_session(session, lambda old: replace(old, visited=unique((*old.visited, key))))
         return self._move(session, key, "attach", progress)
 
     def detach(self, session: str, progress: Progress = no_progress, *, leave_copy: bool = False) -> Moved:

@@ -51,7 +51,7 @@ class Maintenance(Part):
             pending, set_aside = len(backlog), len(ledger_of(library).set_aside)
             attempts = file.attempts(backlog.start)
             held = mode in ("anytime", "off_peak") and background.is_held(backlog, state)
-        running, now = file.job(), self._store.clock().astimezone(settings.zone)
+        running, now = file.job(), self._now()
         return Status(
             mode=mode,
             pending=pending,

@@ -11,7 +11,8 @@ from suzu_engine.facade.part import Part
 from suzu_engine.knowledge.change import Actor, Change
 from suzu_engine.knowledge.edits import Editor
 from suzu_engine.knowledge.ledger import Ledger, Version, ledger_of
-from suzu_engine.knowledge.memory import Category, Evidence, Kind, Memory, Status, name_key
+from suzu_engine.knowledge.memory import Category, Evidence, Kind, Memory, Status, name_key, unique
+from suzu_engine.knowledge.merging import merge, split
 from suzu_engine.knowledge.undo import last_undoable, undo
 from suzu_engine.store.messages import Message
 
@@ -159,7 +160,7 @@ class Memories(Part):
     def accept(self, session: str, memory_ids: Sequence[str], *, reason: str = "") -> Change:
         """Make claims live, in the place of what they were in conflict with."""
         editor = self._editor(session, "user")
-        for memory_id in dict.fromkeys(memory_ids):
+        for memory_id in unique(memory_ids):
             editor.accept(memory_id)
         return editor.commit("accept", reason)
 
@@ -173,13 +174,13 @@ class Memories(Part):
     def merge(self, session: str, keep_id: str, other_ids: Sequence[str], *, reason: str = "") -> Change:
         """Entities, topics or claims. The kept one gains the others' names, quotes and links."""
         editor = self._editor(session, "user", keep_id, *other_ids)
-        editor.merge(keep_id, other_ids)
+        merge(editor.draft, keep_id, other_ids)
         return editor.commit("merge", reason)
 
     def split(self, session: str, entity_id: str, name: str, memory_ids: Sequence[str] = ()) -> Change:
         """Make `name` an entity of its own, taking the given memories, or else those that use the name."""
         editor = self._editor(session, "user", entity_id)
-        editor.split(entity_id, name, memory_ids)
+        split(editor.draft, entity_id, name, memory_ids)
         return editor.commit("split")
 
     def undo(self, session: str, number: int | None = None) -> Change:
@@ -199,4 +200,4 @@ class Memories(Part):
         # The outline costs a pass over the archive, so it is only built for ids that could be in it.
         unstored = any(key not in ledger.memories and key[:1] != "k" for key in memory_ids)
         derived = self._engine.graph.get(session).memories if unstored else None
-        return Editor(ledger, session, actor, self._store.clock().astimezone(self._store.settings().zone), derived)
+        return Editor(ledger, session, actor, self._now(), derived)

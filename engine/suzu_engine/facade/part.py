@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from suzu_engine.errors import SuzuError
@@ -15,6 +16,10 @@ class Part:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._store = engine.store
+
+    def _now(self) -> datetime:
+        """In the user's zone, where days are counted."""
+        return self._store.clock().astimezone(self._store.settings().zone)
 
     def _library(self, session: str) -> Library:
         """The library of a session that Suzu knows, so that a mistyped id is an error and not an empty result."""

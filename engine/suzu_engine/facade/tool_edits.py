@@ -13,7 +13,8 @@ from suzu_engine.knowledge import hiding
 from suzu_engine.knowledge.change import Change
 from suzu_engine.knowledge.edits import Editor
 from suzu_engine.knowledge.ledger import ledger_of
-from suzu_engine.knowledge.memory import ASSISTANT, USER, EntityType, Evidence, Link, Memory, name_key, named_id
+from suzu_engine.knowledge.lookup import by_text
+from suzu_engine.knowledge.memory import ASSISTANT, USER, EntityType, Evidence, Link, Memory, Named, name_key, unique
 from suzu_engine.knowledge.mentions import speaks_of
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.messages import Message, position_of
@@ -113,9 +114,9 @@ class ToolEdits(Part):
             memory = editor.edit(
                 old.id,
                 text=old.text if same else text,
-                evidence=tuple(dict.fromkeys((*old.evidence, *evidence))) if same else evidence,
-                links=tuple(dict.fromkeys((*old.links, *links))),
-                cues=tuple(dict.fromkeys((*cues, *old.cues)))[:_MOST_CUES],
+                evidence=unique((*old.evidence, *evidence)) if same else evidence,
+                links=unique((*old.links, *links)),
+                cues=unique((*cues, *old.cues))[:_MOST_CUES],
                 **fields,
             )
         for former in supersedes:
@@ -132,6 +133,8 @@ class ToolEdits(Part):
 
     def supersede(self, session: str, memory_id: str, successor_id: str = "", reason: str = "") -> None:
         editor = self._editor(session)
+        if not successor_id:  # With nothing in its place, it would simply leave the snapshot.
+            self._check_flags(editor, editor.draft.get(memory_id), {"pinned": False})
         editor.supersede(memory_id, successor_id)
         editor.commit("supersede", reason)
 
@@ -147,8 +150,7 @@ class ToolEdits(Part):
         memory = ledger.require(ref)
         if not memory.is_claim:
             raise SuzuError(f"Memory {ref} is a {memory.kind}. Delete the facts or messages that it gathers.")
-        if hiding.is_users(ledger, memory):
-            raise SuzuError(f"The user wrote or pinned memory {ref}, so only the user can delete it, in the workbench.")
+        hiding.check_removable(ledger, memory)
         # Asking to forget something usually says it once more.
         request = [span.position for span in self.prompted_by(session, memory.text)]
         positions = hiding.with_replies(archive, [*hiding.sources_of(ledger, memory), *request])
@@ -200,16 +202,9 @@ class ToolEdits(Part):
                 raise SuzuError(f"The user made memory {memory.id} {flag}, so only the user can change that.")
 
     def _same_claim(self, editor: Editor, text: str, subject: str, world: str) -> Memory | None:
-        wanted = text.strip().casefold()
-        twins = (memory for memory in editor.draft.ledger.all() if len(memory.text) == len(wanted))
+        twins = editor.draft.having(by_text, text.strip().casefold())
         return next(
-            (
-                twin
-                for twin in twins
-                if twin.is_claim and twin.is_current
-                if (twin.text.casefold(), twin.subject, twin.world) == (wanted, subject, world)
-            ),
-            None,
+            (twin for twin in twins if twin.is_current and (twin.subject, twin.world) == (subject, world)), None
         )
 
     def _newest(self, session: str) -> list[Message]:
@@ -221,12 +216,12 @@ class ToolEdits(Part):
         return self._engine.transcript.read(session, dict.fromkeys(at for hit in hits for at in hit.positions))
 
     def _editor(self, session: str) -> Editor:
-        return Editor(ledger_of(self._library(session)), session, "tool", self._engine.companion.now())
+        return Editor(ledger_of(self._library(session)), session, "tool", self._now())
 
 
 def _link_to(editor: Editor, session: str, name: str, entity_type: EntityType | None) -> Link:
-    kind: Literal["entity", "topic"] = "entity" if entity_type else "topic"
-    node = Memory(id=named_id(kind, name), kind=kind, title=name.strip(), text="", session=session)
+    kind: Named = "entity" if entity_type else "topic"
+    node = Memory(id=editor.draft.id_named(kind, name), kind=kind, title=name.strip(), text="", session=session)
     known = editor.draft.find(node.id)
     if known is None or (known.status == "rejected" and not known.by_user):
         editor.draft.put(replace(node, entity_type=entity_type))

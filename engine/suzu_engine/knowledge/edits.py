@@ -1,6 +1,6 @@
 """Changes that a person or a tool makes to memories: any number of steps, then one commit."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
@@ -9,9 +9,12 @@ from msgspec.structs import replace
 
 from suzu_engine.errors import SuzuError
 from suzu_engine.knowledge.change import Actor, Change
+from suzu_engine.knowledge.draft import Draft
 from suzu_engine.knowledge.ledger import Ledger
-from suzu_engine.knowledge.memory import Link, Memory, name_key, named_id, new_id
-from suzu_engine.knowledge.succession import order_of, with_succession
+from suzu_engine.knowledge.lookup import by_slot
+from suzu_engine.knowledge.memory import ASSISTANT, USER, Link, Memory, name_key, new_id, unique
+from suzu_engine.knowledge.merging import rename
+from suzu_engine.knowledge.succession import order_of, slot_mates, slot_of, with_succession
 
 MAX_MEMORY_CHARACTERS = 20_000
 
@@ -33,35 +36,8 @@ WORDING = frozenset(
 )
 """What a memory says. Once the user has set any of it, only the user may change it."""
 HANDLING = frozenset({"pinned", "recall_only", "ongoing_until", "cues", "evidence", "links", "basis"})
-
-
-class Draft:
-    """New versions of some memories, and the versions that they were made from."""
-
-    def __init__(self, ledger: Ledger, derived: Mapping[str, Memory]) -> None:
-        self.ledger = ledger
-        self._derived = derived
-        self.seen: dict[str, Memory | None] = {}
-        self.after: dict[str, Memory | None] = {}
-
-    def find(self, memory_id: str) -> Memory | None:
-        stored = self.seen.setdefault(memory_id, self.ledger.memories.get(memory_id))
-        return self.after.get(memory_id, stored or self._derived.get(memory_id))
-
-    def get(self, memory_id: str) -> Memory:
-        return self.find(memory_id) or self.ledger.require(memory_id)
-
-    def all(self) -> list[Memory]:
-        versions = {memory.id: memory for memory in self.ledger.all()} | self.after
-        return [memory for memory in versions.values() if memory]
-
-    def put(self, memory: Memory) -> None:
-        self.find(memory.id)
-        self.after[memory.id] = memory
-
-    def drop(self, memory_id: str) -> None:
-        self.find(memory_id)
-        self.after[memory_id] = None
+_PROPOSED = ("text", "phase", "end")
+"""What a proposal may change in its target."""
 
 
 class Editor:
@@ -79,7 +55,7 @@ class Editor:
         after, ledger = self.draft.after, self.draft.ledger
         drop = tuple(key for key, memory in after.items() if memory is None)
         with ledger.mutex:
-            put = with_succession(ledger.memories, filter(None, after.values()), drop)
+            put = with_succession(slot_mates(ledger, after), filter(None, after.values()), drop)
             for memory in put:
                 before = self.draft.find(memory.id)
                 if before and before.is_current and not memory.is_current:
@@ -116,6 +92,9 @@ class Editor:
     def edit(self, memory_id: str, **fields: Any) -> Memory:
         before = self.draft.get(memory_id)
         after = _with(before, fields)
+        has_ended = after.end and after.end != before.end and after.end <= self._now.date()
+        if has_ended and after.kind == "state" and after.is_current and "phase" not in fields:
+            after = replace(after, phase="superseded")
         if any(getattr(before, name) != getattr(after, name) for name in WORDING):
             self._check_may_reword(before)
             after = replace(after, by_user=before.by_user or self._actor == "user")
@@ -124,8 +103,8 @@ class Editor:
             after = replace(
                 after, **{name: blank for name, blank in (("title", ""), ("cues", ())) if name not in fields}
             )
-        if after.title != before.title and after.kind in ("entity", "topic"):
-            after = replace(after, aliases=_names(after.title, (*after.aliases, before.title)))
+        if after.title != before.title and after.is_named:
+            after = rename(self.draft, before, after)
         self.draft.put(after)
         return after
 
@@ -145,7 +124,7 @@ class Editor:
                 self.draft.put(replace(successor, links=(*others, Link("corrects", old_id))))
                 self.draft.put(replace(old, phase="corrected"))
                 return
-            links = _unique((*successor.links, Link("supersedes", old_id)))
+            links = unique((*successor.links, Link("supersedes", old_id)))
             self.draft.put(replace(successor, links=links, slot=successor.slot or old.slot))
         self.draft.put(replace(old, phase="superseded", end=max(ended, old.start or ended)))
 
@@ -155,18 +134,14 @@ class Editor:
         if memory.status == "live":
             raise SuzuError(f"Memory {memory_id} is live already. `suzu review list` shows what waits.")
         target = self.draft.find(memory.proposal_for) if memory.proposal_for else None
+        if target and not any(link.target == target.id for link in memory.links):
+            self.draft.drop(memory_id)
+            memory = self._as_proposed(target, memory)
+        elif memory.kind == "state":
+            memory = self._kept_in_order(memory)
         accepted = replace(memory, status="live", concern=None, note="", proposal_for="", by_user=True)
         if not any(evidence.stance == "for" for evidence in accepted.evidence):
             accepted = replace(accepted, basis="manual")
-        if target and not any(link.target == target.id for link in accepted.links):
-            self.draft.drop(memory_id)
-            accepted = replace(
-                accepted,
-                id=target.id,
-                evidence=_unique((*target.evidence, *accepted.evidence)),
-                links=_unique((*target.links, *accepted.links)),
-                pinned=target.pinned,
-            )
         self.draft.put(accepted)
         for relation in ("supersedes", "corrects", "contradicts"):
             for old in map(self.draft.find, accepted.targets(relation)):
@@ -184,66 +159,29 @@ class Editor:
                 if old and old.phase in ("superseded", "corrected"):
                     self.draft.put(replace(old, phase="current", end=None))
 
-    def merge(self, keep_id: str, other_ids: Sequence[str]) -> None:
-        """Two names for one thing, or two statements of one claim, become one memory."""
-        keep = self.draft.get(keep_id)
-        others = [self.draft.get(other) for other in dict.fromkeys(other_ids) if other != keep_id]
-        if not others or any(other.kind != keep.kind and not (other.is_claim and keep.is_claim) for other in others):
-            raise SuzuError("Merging takes two or more different memories of one kind.")
-        names = [] if keep.is_claim else [name for other in others for name in (other.title, *other.aliases)]
-        merged = replace(
-            keep,
-            text=keep.text or next((other.text for other in others if other.text), ""),
-            aliases=_names(keep.title, (*keep.aliases, *names)),
-            evidence=_unique(evidence for memory in (keep, *others) for evidence in memory.evidence),
-            links=_unique(link for memory in (keep, *others) for link in memory.links),
-            cues=_unique(cue for memory in (keep, *others) for cue in memory.cues),
-            pinned=any(memory.pinned for memory in (keep, *others)),
-            by_user=True,
+    def _as_proposed(self, target: Memory, proposal: Memory) -> Memory:
+        """Only what the proposal changes is taken, so that the target's handling and later edits stand."""
+        versions = self.draft.ledger.versions
+        made, first = versions[proposal.id][0]
+        earlier = (old for change, old in reversed(versions[target.id]) if old and change.number <= made.number)
+        base, first = next(earlier, target), first or proposal
+        names = [name for name in _PROPOSED if getattr(first, name) != getattr(base, name)]
+        names += [name for name in WORDING if getattr(proposal, name) != getattr(first, name)]  # Edited in review.
+        return replace(
+            target,
+            **{name: getattr(proposal, name) for name in names},
+            evidence=unique((*target.evidence, *proposal.evidence)),
+            links=unique((*target.links, *proposal.links)),
+            ongoing_until=None if proposal.phase in ("completed", "cancelled") else target.ongoing_until,
         )
-        self.draft.put(merged)
-        for other in others:
-            self.draft.drop(other.id)
-        subjects = set(map(name_key, names)) if keep.kind == "entity" else set()
-        self._repoint(self.draft.all(), {other.id for other in others}, subjects, merged)
 
-    def split(self, entity_id: str, name: str, memory_ids: Sequence[str] = ()) -> Memory:
-        """One of an entity's names becomes its own entity, with the given memories or else those that use the name."""
-        old = self.draft.get(entity_id)
-        key = name_key(name)
-        if old.kind != "entity" or not key or key == name_key(old.title):
-            raise SuzuError("Splitting takes an entity and a name other than its own, such as one of its aliases.")
-        new_key = named_id("entity", name)
-        taken = self.draft.ledger.memories.get(new_key)
-        moved = tuple(evidence for evidence in old.evidence if key in name_key(evidence.quote))
-        new = Memory(
-            id=new_id() if taken else new_key,
-            kind="entity",
-            title=name.strip(),
-            text="",
-            session=self._session,
-            entity_type=old.entity_type,
-            learned=old.learned,
-            evidence=moved,
-            by_user=True,
-        )
-        self.draft.put(new)
-        aliases = tuple(alias for alias in old.aliases if name_key(alias) != key)
-        evidence = tuple(evidence for evidence in old.evidence if evidence not in moved)
-        self.draft.put(replace(old, aliases=aliases, evidence=evidence, by_user=True))
-        chosen = [self.draft.get(memory_id) for memory_id in memory_ids] or [
-            memory for memory in self.draft.all() if memory.id not in (old.id, new.id) and key in name_key(memory.text)
-        ]
-        self._repoint(chosen, {old.id}, {name_key(old.title), key}, new)
-        return new
-
-    def _repoint(self, memories: Iterable[Memory], old_ids: set[str], old_subjects: set[str], to: Memory) -> None:
-        for memory in memories:
-            moves = bool(old_subjects) and memory.is_claim and name_key(memory.subject) in old_subjects
-            if moves or any(link.target in old_ids for link in memory.links):
-                links = (Link(link.relation, to.id) if link.target in old_ids else link for link in memory.links)
-                kept = _unique(link for link in links if link.target != memory.id)
-                self.draft.put(replace(memory, links=kept, subject=to.title if moves else memory.subject))
+    def _kept_in_order(self, state: Memory) -> Memory:
+        """Once it is the user's, it is ordered by its start. A rough one must not put it before what it follows."""
+        mates = (mate for mate in self.draft.having(by_slot, name_key(state.slot)) if slot_of(mate) == slot_of(state))
+        earlier = [order_of(mate)[0] for mate in mates if mate.status == "live" and order_of(mate) < order_of(state)]
+        if not (earlier and state.start and state.end is None):
+            return state
+        return replace(state, start=max(state.start, *earlier))
 
     def _check_may_reword(self, memory: Memory) -> None:
         if memory.by_user and self._actor != "user":
@@ -258,7 +196,9 @@ def _with(memory: Memory, fields: Mapping[str, Any]) -> Memory:
         after = msgspec.convert(msgspec.to_builtins(replace(memory, **fields)), Memory)
     except (msgspec.ValidationError, TypeError) as error:
         raise SuzuError(f"Bad value for a memory: {error}. Correct it and try again.") from None
-    after = replace(after, text=after.text.strip(), title=after.title.strip())
+    role = name_key(after.subject) or USER
+    subject = role if role in (USER, ASSISTANT) else after.subject.strip()
+    after = replace(after, text=after.text.strip(), title=after.title.strip(), subject=subject)
     if not (after.text if after.is_claim else after.label):
         raise SuzuError("A memory cannot be empty. Give its text.")
     if len(after.text) + len(after.title) > MAX_MEMORY_CHARACTERS:
@@ -268,11 +208,3 @@ def _with(memory: Memory, fields: Mapping[str, Any]) -> Memory:
     if after.start and after.end and after.end < after.start:
         raise SuzuError(f"A memory cannot end ({after.end}) before it starts ({after.start}).")
     return after
-
-
-def _unique(items: Iterable[Any]) -> tuple[Any, ...]:
-    return tuple(dict.fromkeys(items))
-
-
-def _names(title: str, aliases: Iterable[str]) -> tuple[str, ...]:
-    return tuple({name_key(alias): alias for alias in aliases if name_key(alias) not in ("", name_key(title))}.values())

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from suzu_engine.errors import SuzuError
 from suzu_engine.knowledge.ledger import Ledger
 from suzu_engine.knowledge.memory import Evidence, Memory, name_key
 from suzu_engine.knowledge.mentions import speaks_of
@@ -24,6 +25,13 @@ def set_by_user(ledger: Ledger, memory: Memory, field: str) -> bool:
 
 def is_users(ledger: Ledger, memory: Memory) -> bool:
     return memory.by_user or (memory.pinned and set_by_user(ledger, memory, "pinned"))
+
+
+def check_removable(ledger: Ledger, memory: Memory) -> None:
+    if is_users(ledger, memory):
+        raise SuzuError(
+            f"The user wrote or pinned memory {memory.id}, so only the user can remove it, in the workbench."
+        )
 
 
 def overruled(ledger: Ledger, text: str, evidence: Evidence) -> Memory | None:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from suzu_engine.errors import Conflict, SuzuError
 from suzu_engine.knowledge.change import Change, ledger_log
+from suzu_engine.knowledge.lookup import KeysOf, Lookups, matching
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.store.library import Library
 from suzu_engine.text.cleaning import clean
@@ -42,6 +43,7 @@ class Ledger:
         self.undone: set[int] = set()
         self.tally: Counter[str] = Counter()
         """Live claims under `live`, and memories that wait under `review`."""
+        self._lookups = Lookups(self.memories.values)
 
     def follow(self) -> "Ledger":
         with self.mutex:
@@ -58,6 +60,11 @@ class Ledger:
 
     def live(self) -> list[Memory]:
         return [memory for memory in self.all() if memory.status == "live"]
+
+    def having(self, keys_of: KeysOf, key: str) -> list[Memory]:
+        """The memories with a key, whatever their status. See `lookup` for the keys."""
+        with self.mutex:
+            return matching(map(self.memories.get, self._lookups.ids(keys_of, key)), keys_of, key)
 
     def require(self, memory_id: str) -> Memory:
         if memory := self.memories.get(memory_id):
@@ -123,6 +130,7 @@ class Ledger:
                 self.tally[version.status] += step
         if memory:
             self.memories[memory_id] = memory
+            self._lookups.add(memory)
         else:
             self.memories.pop(memory_id, None)
         self.versions.setdefault(memory_id, []).append(Version(change, memory))

@@ -3,14 +3,18 @@
 import hashlib
 import secrets
 import unicodedata
+from collections.abc import Iterable
 from datetime import date, datetime
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 import msgspec
 
 from suzu_engine.store.messages import Message
 
+T = TypeVar("T")
+
 Kind = Literal["state", "event", "episode", "topic", "entity"]
+Named = Literal["entity", "topic"]
 Category = Literal[
     "identity",
     "belief",
@@ -128,11 +132,24 @@ class Memory(Record, frozen=True, kw_only=True):
         return self.kind in ("state", "event")
 
     @property
+    def is_named(self) -> bool:
+        return self.kind in ("entity", "topic")
+
+    @property
+    def subject_name(self) -> str:
+        """The `subject` of claims about this entity."""
+        return self.id if self.id in (USER, ASSISTANT) else self.title
+
+    @property
     def is_current(self) -> bool:
         return self.status == "live" and self.phase in ("current", "paused")
 
     def targets(self, relation: Relation) -> list[str]:
         return [link.target for link in self.links if link.relation == relation]
+
+
+def unique(items: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(items))
 
 
 def new_id() -> str:
@@ -144,7 +161,7 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def named_id(kind: Literal["entity", "topic"], name: str) -> str:
+def named_id(kind: Named, name: str) -> str:
     """The same name gives the same node, whether a rule or a model found it."""
     return ("n" if kind == "entity" else "t") + hashlib.sha256(name_key(name).encode()).hexdigest()[:10]
 

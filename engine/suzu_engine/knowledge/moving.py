@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from suzu_engine.knowledge.change import Change, Mark, Remark
 from suzu_engine.knowledge.ledger import ledger_of
-from suzu_engine.knowledge.memory import Link, Memory, episode_id
+from suzu_engine.knowledge.memory import Link, Memory, episode_id, unique
 from suzu_engine.knowledge.succession import with_succession
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.library import Library
@@ -147,7 +147,7 @@ class Move:
 def _joined(kept: Memory, other: Memory) -> Memory:
     return replace(
         kept,
-        evidence=tuple(dict.fromkeys((*kept.evidence, *other.evidence))),
-        links=tuple(dict.fromkeys((*kept.links, *other.links))),
-        aliases=tuple(dict.fromkeys((*kept.aliases, *other.aliases))),
+        evidence=unique((*kept.evidence, *other.evidence)),
+        links=unique((*kept.links, *other.links)),
+        aliases=unique((*kept.aliases, *other.aliases)),
     )

@@ -4,7 +4,8 @@ from typing import Any
 
 from suzu_engine.errors import SuzuError
 from suzu_engine.knowledge.edits import Editor
-from suzu_engine.knowledge.memory import ASSISTANT, Evidence, Memory, name_key
+from suzu_engine.knowledge.hiding import check_removable
+from suzu_engine.knowledge.memory import ASSISTANT, Evidence, Memory, name_key, unique
 from suzu_engine.knowledge.profile import (
     SINGLES,
     Cards,
@@ -79,13 +80,13 @@ class ProfileEditor:
         return next((card for card in cards if name_key(category_of(card)) == name_key(category)), None)
 
     def remove(self, memory: Memory) -> None:
-        if memory.by_user and not self._by_user:
-            raise SuzuError(f"The user wrote memory {memory.id}, so only the user can remove it, in the workbench.")
+        if not self._by_user:
+            check_removable(self.editor.draft.ledger, memory)
         self.editor.reject(memory.id)
 
     def _write(self, old: Memory | None, part: Part, text: str, slot: str, evidence: tuple[Evidence, ...]) -> Memory:
         if old is None:
             return self.editor.remember(text, slot=slot, evidence=evidence, **PART_FIELDS[part])
         if self._by_user or old.text == text.strip():
-            evidence = tuple(dict.fromkeys((*old.evidence, *evidence)))
+            evidence = unique((*old.evidence, *evidence))
         return self.editor.edit(old.id, text=text, slot=slot, evidence=evidence)

@@ -7,6 +7,8 @@ from itertools import zip_longest
 
 from msgspec.structs import replace
 
+from suzu_engine.knowledge.ledger import Ledger
+from suzu_engine.knowledge.lookup import by_slot
 from suzu_engine.knowledge.memory import Link, Memory, name_key
 
 Slot = tuple[str, str, str]
@@ -29,6 +31,14 @@ def order_of(state: Memory) -> tuple[date, float, int]:
     day = (said or state.start if is_quoted else state.start or said) or date.min
     position = min((evidence.position for evidence in state.evidence if evidence.stance == "for"), default=-1)
     return day, state.learned.timestamp() if state.learned else -math.inf, position
+
+
+def slot_mates(ledger: Ledger, changed: Mapping[str, Memory | None]) -> dict[str, Memory]:
+    """The part of a ledger that `with_succession` needs for a change to these memories."""
+    before = [ledger.memories[key] for key in changed if key in ledger.memories]
+    slots = {slot for memory in (*before, *changed.values()) if memory for slot in by_slot(memory)}
+    mates = (mate for slot in sorted(slots) for mate in ledger.having(by_slot, slot))
+    return {memory.id: memory for memory in (*mates, *before)}
 
 
 def with_succession(

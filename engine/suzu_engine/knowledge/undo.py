@@ -6,8 +6,10 @@ from msgspec.structs import replace
 
 from suzu_engine.errors import SuzuError
 from suzu_engine.knowledge.change import Change, Remark
+from suzu_engine.knowledge.draft import Draft
 from suzu_engine.knowledge.edits import Editor
 from suzu_engine.knowledge.ledger import Ledger
+from suzu_engine.knowledge.lookup import by_target
 from suzu_engine.knowledge.memory import Memory
 
 _MOVES = ("attach", "detach")
@@ -30,14 +32,22 @@ def undo(editor: Editor, change: Change) -> Change:
     if change.action in _MOVES:
         raise SuzuError(f"Change {change.number} moved a session. `suzu attach` or `suzu detach` moves it back.")
     written: dict[str, Memory | None] = {memory.id: memory for memory in change.put} | dict.fromkeys(change.drop)
+    created = []
     for memory_id, after in written.items():
         before, current = ledger.before(change, memory_id), draft.find(memory_id)
         if before is None:
             draft.drop(memory_id)
-        elif after is None or current == after:
+            created += [(after, current)] if after and current else []
+        elif current == after:
             draft.put(before)
-        elif current is not None:
+        elif after and current:
             draft.put(_reverted(before, after, current, ledger))
+        elif current is None and change.actor != "model":
+            raise _overtaken(ledger, memory_id)
+    # Claims go first, since those that stay decide which names are still needed.
+    for after, current in sorted(created, key=lambda pair: not pair[0].is_claim):
+        if remainder := _remainder(change, after, current, draft):
+            draft.put(remainder)
     waited = {old.position: old for earlier in ledger.changes if change.settled for old in earlier.set_aside}
     return editor.commit(
         "undo",
@@ -47,6 +57,28 @@ def undo(editor: Editor, change: Change) -> Change:
         settled=tuple(remark.position for remark in change.set_aside if change.undoes),
         set_aside=tuple(waited.get(position, Remark(position, "")) for position in change.settled),
     )
+
+
+def _remainder(change: Change, created: Memory, current: Memory, draft: Draft) -> Memory | None:
+    """What stays of a memory that the change created, because later changes have built on it."""
+    is_reworded = current.by_user and (current.text, current.title) != (created.text, created.title)
+    if change.actor in ("user", "tool"):
+        if is_reworded:
+            raise _overtaken(draft.ledger, current.id)
+        return None
+    if is_reworded or (current.by_user, current.status, current.pinned, current.recall_only) != (
+        (created.by_user, created.status, created.pinned, created.recall_only)
+    ):
+        return current
+    if not current.is_claim:
+        return current if draft.having(by_target, current.id) else None
+    later = tuple(evidence for evidence in current.evidence if evidence not in created.evidence)
+    return replace(current, evidence=later) if any(evidence.stance == "for" for evidence in later) else None
+
+
+def _overtaken(ledger: Ledger, memory_id: str) -> SuzuError:
+    later = ledger.versions[memory_id][-1].change.number
+    return SuzuError(f"Memory {memory_id} has changed again since. Undo change {later} first.")
 
 
 def _reverted(before: Memory, after: Memory, current: Memory, ledger: Ledger) -> Memory:
@@ -61,8 +93,7 @@ def _reverted(before: Memory, after: Memory, current: Memory, ledger: Ledger) ->
         elif name in ("evidence", "links", "cues", "aliases"):
             fields[name] = (*old, *(item for item in now if item not in new and item not in old))
         else:
-            later = ledger.versions[current.id][-1].change.number
-            raise SuzuError(f"Memory {current.id} has changed again since. Undo change {later} first.")
+            raise _overtaken(ledger, current.id)
     # A later edit by the user keeps its protection.
     if current.by_user and (current.text, current.title) != (after.text, after.title):
         fields.pop("by_user", None)

@@ -3,24 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from datetime import datetime
-from typing import TypeVar
+from datetime import date, datetime
 
 from msgspec.structs import replace
 
 from suzu_engine.knowledge.change import Remark
-from suzu_engine.knowledge.edits import Draft
+from suzu_engine.knowledge.draft import Draft
 from suzu_engine.knowledge.memory import (
     ASSISTANT,
     CATEGORIES,
     USER,
     Concern,
+    Evidence,
     Link,
     Memory,
     Phase,
     Relation,
     name_key,
     new_id,
+    unique,
 )
 from suzu_engine.knowledge.succession import order_of
 from suzu_engine.maintenance.checks import Quotes, doubt_about, find_days, find_quotes, said_at
@@ -31,14 +32,13 @@ from suzu_engine.maintenance.stored import Stored
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.settings import Settings
 
-T = TypeVar("T")
-
 _PHASES: dict[str | None, Phase] = {
     "done": "completed",
     "cancelled": "cancelled",
     "paused": "paused",
     "resumed": "current",
 }
+_OVER = ("completed", "cancelled")
 _RELATIONS: dict[str | None, Relation] = {"replaces": "supersedes", "corrects": "corrects"}
 _MOST_CUES = 8
 _MOST_EVIDENCE = 40  # The first half and the latest half: a habit told daily must not grow the ledger quadratically.
@@ -183,14 +183,14 @@ class Claims:
         return bool(first["thread"] == second["thread"] and first["order"] != second["order"])
 
     def _linked(self, claim: Claim, memory: Memory) -> Memory:
-        return replace(memory, links=_unique((*memory.links, *self._nodes.links(claim, memory))))
+        return replace(memory, links=unique((*memory.links, *self._nodes.links(claim, memory))))
 
     def _put(self, claim: Claim, memory: Memory, *others: Memory) -> None:
         self._stored.put(*others, self._linked(claim, memory))
         if claim.id:
             self._labels.setdefault(claim.id, memory.id)
         if (cause := self._labelled(claim.because)) and cause.id != memory.id:
-            self._draft.put(replace(cause, links=_unique((*cause.links, Link("causes", memory.id)))))
+            self._draft.put(replace(cause, links=unique((*cause.links, Link("causes", memory.id)))))
 
     def _skip(self, memory: Memory, reason: str) -> None:
         self.skipped += [Remark(evidence.position, reason) for evidence in memory.evidence[:1]]
@@ -199,12 +199,13 @@ class Claims:
         """Leave the claim for the user, in a form that does the right thing if accepted."""
         memory = replace(memory, status="review", concern=concern, note=note)
         if target and target.status == "live":
-            if claim.op in _PHASES or claim.op == "same":
-                phase = _PHASES.get(claim.op, target.phase)
-                memory = replace(memory, proposal_for=target.id, phase=phase, start=target.start)
+            proposal = replace(memory, proposal_for=target.id, phase=target.phase, start=target.start, end=target.end)
+            if claim.op == "same":
+                memory = proposal
+            elif phase := _PHASES.get(claim.op):
+                memory = replace(proposal, phase=phase, end=_end_of(target, phase, memory))
             elif claim.op == "against":
-                opposed = tuple(replace(evidence, stance="against") for evidence in memory.evidence)
-                memory = replace(memory, proposal_for=target.id, text=target.text, evidence=opposed, start=target.start)
+                memory = replace(proposal, text=target.text, evidence=_opposed(memory.evidence))
             else:
                 memory = replace(memory, links=(Link(_RELATIONS.get(claim.op, "contradicts"), target.id),))
         if not self._stored.is_waiting(memory):
@@ -215,7 +216,7 @@ class Claims:
         # The assistant repeating a memory is no further evidence for it.
         evidence = [one for one, said in quotes.found if said.role == "user" or target.subject == ASSISTANT]
         if claim.op == "against":
-            evidence = [replace(one, stance="against") for one in evidence]
+            evidence = list(_opposed(evidence))
         cited = {(old.position, old.stance) for old in target.evidence}
         every = (*target.evidence, *(one for one in evidence if (one.position, one.stance) not in cited))
         half = _MOST_EVIDENCE // 2
@@ -226,9 +227,8 @@ class Claims:
             if _is_guarded(target) and phase != target.phase:
                 self._hold(claim, memory, target, "user_edit", "It would change what you wrote or confirmed.")
                 return
-            is_over = phase in ("completed", "cancelled")
-            ended = max(filter(None, (memory.start, target.start)), default=None) if is_over else None
-            revised = replace(revised, phase=phase, end=ended, ongoing_until=None if is_over else target.ongoing_until)
+            due = None if phase in _OVER else target.ongoing_until
+            revised = replace(revised, phase=phase, end=_end_of(target, phase, memory), ongoing_until=due)
         self._put(claim, revised)
 
     def _is_stale(self, memory: Memory, target: Memory) -> bool:
@@ -238,13 +238,12 @@ class Claims:
 
     def _correct(self, claim: Claim, memory: Memory, target: Memory) -> None:
         """The memory keeps its id. What was wrong stays beside it as history, with the correction against it."""
-        opposed = tuple(replace(evidence, stance="against") for evidence in memory.evidence)
         wrong = replace(
             target,
             id=new_id(),
             phase="corrected",
             pinned=False,
-            evidence=target.evidence + opposed,
+            evidence=target.evidence + _opposed(memory.evidence),
             links=tuple(link for link in target.links if link.relation in ("about", "in_topic", "part_of")),
         )
         kept = tuple(link for link in target.links if link.relation not in ("about", "part_of"))
@@ -293,6 +292,14 @@ class Claims:
         return [first, replace(state, evidence=tuple(since), start=again.date(), learned=again)]
 
 
+def _opposed(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    return tuple(replace(one, stance="against") for one in evidence)
+
+
+def _end_of(state: Memory, phase: Phase, news: Memory) -> date | None:
+    return max(filter(None, (news.start, state.start)), default=None) if phase in _OVER else None
+
+
 def _is_guarded(memory: Memory) -> bool:
     """The user worded it, or it is a part of the profile that only the user and the tools fill."""
     return memory.by_user or memory.section not in (None, "preference", "requirement")
@@ -310,13 +317,9 @@ def _supplemented(target: Memory, memory: Memory, claim: Claim) -> Memory:
         target,
         text=target.text if is_weaker else memory.text,
         basis=target.basis if is_weaker or not claim.text else memory.basis,
-        cues=_unique((*target.cues, *memory.cues))[:_MOST_CUES],
+        cues=unique((*target.cues, *memory.cues))[:_MOST_CUES],
         start=min(filter(None, starts), default=None),
         end=target.end or (memory.end if target.kind == "event" and not target.start else None),
         learned=target.learned if claim.past else min(filter(None, (target.learned, memory.learned)), default=None),
         ongoing_until=memory.ongoing_until or target.ongoing_until,
     )
-
-
-def _unique(items: Iterable[T]) -> tuple[T, ...]:
-    return tuple(dict.fromkeys(items))

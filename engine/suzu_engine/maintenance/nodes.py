@@ -1,11 +1,12 @@
 """The entities, topics and episodes that a reply names. They take the same ids as those found without a model."""
 
 from datetime import tzinfo
-from typing import Literal, cast, get_args
+from typing import cast, get_args
 
 from msgspec.structs import replace
 
-from suzu_engine.knowledge.edits import Draft
+from suzu_engine.knowledge.draft import Draft
+from suzu_engine.knowledge.lookup import by_name
 from suzu_engine.knowledge.memory import (
     ASSISTANT,
     USER,
@@ -13,9 +14,10 @@ from suzu_engine.knowledge.memory import (
     Evidence,
     Link,
     Memory,
+    Named,
     episode_id,
     name_key,
-    named_id,
+    unique,
 )
 from suzu_engine.maintenance.batches import Batch, Sitting
 from suzu_engine.maintenance.reply import Claim, Extraction
@@ -25,8 +27,6 @@ from suzu_engine.text.quotes import find_quote
 _OPENING_CHARACTERS = 40
 _ROLES = {"user": USER, "the user": USER, "用户": USER, "assistant": ASSISTANT, "the assistant": ASSISTANT}
 _PRONOUNS = frozenset(("i", "me", "you", "he", "she", "it", "we", "they", *"我你他她它"))
-
-Named = Literal["entity", "topic"]
 
 
 class Nodes:
@@ -42,9 +42,8 @@ class Nodes:
         for message in batch.messages:
             if message.speaker and (message.role == "assistant" or not batch.several_people):
                 self._roles[name_key(message.speaker)] = USER if message.role == "user" else ASSISTANT
-        named = [memory for memory in draft.ledger.all() if memory.kind in ("entity", "topic")]
-        self._ids = {(node.kind, name_key(alias)): node.id for node in named for alias in node.aliases}
-        self._ids |= {(node.kind, name_key(node.title)): node.id for node in named}
+        self._ids: dict[tuple[Named, str], str] = {}
+        """By kind and name: the nodes that this reply has named so far."""
         self._unlinked: dict[str, Memory] = {}
         self._episodes = {
             message.position: episode_id(sitting.span[0]) for sitting in batch.sittings for message in sitting.messages
@@ -64,7 +63,7 @@ class Nodes:
         if role := self._roles.get(name_key(who) or USER):
             return role
         entity = self._node("entity", who)
-        return entity.title if entity else who.strip()
+        return entity.subject_name if entity else who.strip()
 
     def links(self, claim: Claim, memory: Memory) -> tuple[Link, ...]:
         """A claim's links to what it is about, its topic and its episodes."""
@@ -85,13 +84,13 @@ class Nodes:
             if node.id not in self._unlinked:
                 links.append(Link("about" if node.kind == "entity" else "in_topic", node.id))
         episodes = (self._episodes.get(evidence.position) for evidence in memory.evidence)
-        return tuple(dict.fromkeys((*links, *(Link("part_of", episode) for episode in episodes if episode))))
+        return unique((*links, *(Link("part_of", episode) for episode in episodes if episode)))
 
     def _node(self, kind: Named, name: str) -> Memory | None:
         """The node with this name or alias, or a new one. None for one that the user rejected."""
         if not (key := name_key(name)) or key in _PRONOUNS:
             return None
-        node_id = self._ids.setdefault((kind, key), named_id(kind, name))
+        node_id = self._ids.setdefault((kind, key), self._draft.id_named(kind, name))
         if stored := self._draft.find(node_id):
             return stored if stored.status == "live" else None
         new = Memory(id=node_id, kind=kind, title=name.strip(), text="", session=self._session)
@@ -110,13 +109,17 @@ class Nodes:
         if name_key(name) in self._roles or not names:
             return
         # A new full name for someone known by a nickname joins that node. Joining two nodes is left to the user.
-        entity = self._node("entity", next((one for one in names if ("entity", name_key(one)) in self._ids), name))
+        entity = self._node("entity", next(filter(self._is_known, names), name))
         if entity is None:
             return
-        new = {name_key(one): one for one in names if ("entity", name_key(one)) not in self._ids}
+        new = {name_key(one): one for one in names if not self._is_known(one)}
         self._ids |= {("entity", key): entity.id for key in new}
         entity_type = entity.entity_type or (cast(EntityType, rest[0].casefold()) if has_type else None)
         self._update(replace(entity, aliases=(*entity.aliases, *new.values()), entity_type=entity_type))
+
+    def _is_known(self, name: str) -> bool:
+        stored = self._draft.having(by_name, name_key(name))
+        return ("entity", name_key(name)) in self._ids or any(node.kind == "entity" for node in stored)
 
     def _mention(self, name: str) -> Evidence | None:
         for message in self._batch.messages:

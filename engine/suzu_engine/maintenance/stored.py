@@ -1,12 +1,12 @@
-"""The claims in a draft, indexed for the questions that each new claim raises."""
+"""The claims in a draft, and the questions that each new claim raises about them."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-from suzu_engine.knowledge.edits import Draft
+from suzu_engine.knowledge.draft import Draft
+from suzu_engine.knowledge.lookup import by_slot, by_text, by_verdict
 from suzu_engine.knowledge.memory import Memory, name_key
-from suzu_engine.knowledge.succession import Slot, order_of, slot_of, with_succession
+from suzu_engine.knowledge.succession import order_of, slot_of, with_succession
 
 _ALIKE = 0.85
 
@@ -14,19 +14,12 @@ _ALIKE = 0.85
 class Stored:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
-        self._by_slot: defaultdict[Slot | None, dict[str, None]] = defaultdict(dict)
-        self._by_text: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        self._overruled: list[tuple[Memory, Memory]] = []
+        ledger = draft.ledger
+        self._overruled = [(memory, memory) for memory in ledger.having(by_verdict, "rejected")]
         """Each wording that was rejected or edited away, with its memory as it stands."""
-        for memory in draft.ledger.all():
-            if not memory.is_claim:
-                continue
-            self._index(memory)
-            if memory.status == "rejected":
-                self._overruled.append((memory, memory))
-            elif memory.by_user:
-                versions = (old.memory for old in draft.ledger.versions[memory.id])
-                self._overruled += [(old, memory) for old in versions if old and old.text != memory.text]
+        for memory in ledger.having(by_verdict, "by_user"):
+            versions = (old.memory for old in ledger.versions[memory.id])
+            self._overruled += [(old, memory) for old in versions if old and old.text != memory.text]
 
     def put(self, *memories: Memory) -> None:
         """Draft these, and what they change for the other states of their slots."""
@@ -34,28 +27,27 @@ class Stored:
         slots = {rival.id: rival for memory in (*memories, *before) for rival in self.rivals(memory)}
         for version in with_succession(slots, memories):
             self.draft.put(version)
-            self._index(version)
 
     def rivals(self, memory: Memory) -> list[Memory]:
         """The live states of its slot, oldest first."""
         slot = slot_of(memory)
-        members = self._live(self._by_slot[slot]) if slot else []
+        members = _standing(self.draft.having(by_slot, name_key(memory.slot))) if slot else []
         return sorted((state for state in members if slot_of(state) == slot), key=order_of)
 
     def twin(self, memory: Memory) -> Memory | None:
         """The live claim that this one repeats word for word."""
         twins = (
             other
-            for other in self._live(self._by_text[memory.text.casefold()])
-            if other.text.casefold() == memory.text.casefold() and other.phase not in ("completed", "cancelled")
+            for other in _standing(self.draft.having(by_text, memory.text.casefold()))
+            if other.phase not in ("completed", "cancelled")
             if other.kind == memory.kind and _may_be_one(memory, other)
         )
         return max(twins, key=order_of, default=None)
 
     def is_waiting(self, memory: Memory) -> bool:
         """The same words are in review already."""
-        alike = map(self.draft.find, self._by_text[memory.text.casefold()])
-        return any(other and other.status == "review" and _may_be_one(memory, other) for other in alike)
+        alike = self.draft.having(by_text, memory.text.casefold())
+        return any(other.status == "review" and _may_be_one(memory, other) for other in alike)
 
     def is_overruled(self, memory: Memory) -> bool:
         """It has the words, or the very quote, of something that was rejected or edited away."""
@@ -75,12 +67,9 @@ class Stored:
                     return standing
         return None
 
-    def _index(self, memory: Memory) -> None:
-        self._by_slot[slot_of(memory)][memory.id] = None
-        self._by_text[memory.text.casefold()][memory.id] = None
 
-    def _live(self, ids: Iterable[str]) -> list[Memory]:
-        return [one for one in map(self.draft.find, ids) if one and one.status == "live" and one.phase != "corrected"]
+def _standing(memories: Iterable[Memory]) -> list[Memory]:
+    return [memory for memory in memories if memory.status == "live" and memory.phase != "corrected"]
 
 
 def _may_be_one(new: Memory, old: Memory) -> bool:

@@ -7,6 +7,8 @@ So nothing is stored here, and a restart, a fork, a timeout or a compaction cann
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from suzu_engine.knowledge.ledger import Ledger
+from suzu_engine.knowledge.lookup import by_target
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.knowledge.profile import part_of
 from suzu_engine.recall.snapshot import BUDGET, Line, cut_to, digest_of, fit, line_of, render
@@ -30,9 +32,7 @@ def in_context(receipts: Iterable[str]) -> dict[str, str]:
     return {key: digest for key, digest in told.items() if key and digest != _RETRACTED}
 
 
-def update(
-    wanted: Sequence[Line], told: Mapping[str, str], memories: Mapping[str, Memory], labels: Labels
-) -> Injection | None:
+def update(wanted: Sequence[Line], told: Mapping[str, str], ledger: Ledger, labels: Labels) -> Injection | None:
     """Corrections of what the model was told, then the wanted lines that it lacks. Any overflow comes next turn."""
     lines = {line.memory.id: line for line in wanted if told.get(line.memory.id) != digest_of(line.memory)}
 
@@ -45,7 +45,7 @@ def update(
     withdrawn: list[str] = []
     outdated: list[str] = []
     for key, digest in told.items():
-        memory = memories.get(key)
+        memory = ledger.memories.get(key)
         if memory is None or memory.status != "live" or memory.recall_only:
             withdrawn.append(key)
         elif not memory.is_current or (memory.section == "roleplay" and memory.phase == "paused"):
@@ -54,7 +54,7 @@ def update(
             corrections.append(correction(memory))
     withdrawn = withdrawn[:_MOST_RETRACTIONS]
     outdated = outdated[: _MOST_RETRACTIONS - len(withdrawn)]
-    corrections += [correction(memory) for memory in _successors(outdated, memories) if memory.id not in told]
+    corrections += [correction(memory) for memory in _successors(outdated, ledger) if memory.id not in told]
 
     retractions = [(labels.withdrawn, withdrawn), (labels.outdated, outdated)]
     opening = "\n".join(
@@ -66,13 +66,13 @@ def update(
     return Injection(render(opening, given, labels), " ".join(receipt)) if receipt else None
 
 
-def _successors(outdated: list[str], memories: Mapping[str, Memory]) -> list[Memory]:
+def _successors(outdated: list[str], ledger: Ledger) -> list[Memory]:
     """What holds instead, so that the model is not left knowing only that it was wrong."""
-    closed = set(outdated)
-    return [
-        memory
-        for memory in (list(memories.values()) if closed else ())
-        for link in memory.links
-        if link.target in closed and link.relation in ("supersedes", "corrects")
+    found = {
+        memory.id: memory
+        for key in outdated
+        for memory in ledger.having(by_target, key)
+        if key in (*memory.targets("supersedes"), *memory.targets("corrects"))
         if memory.is_current and not memory.recall_only
-    ]
+    }
+    return list(found.values())
