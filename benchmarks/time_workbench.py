@@ -74,6 +74,16 @@ def measure(bench):
             times = [screen.repaint(key) for key in islice(cycle(keys), 36)]
             yield Result(f"{name} tab, key to repaint, p95", "workbench", p95(list(filter(None, times))))
 
+        for name, opening, keys in (
+            ("Review tab, accept or reject", "4", "ar"),
+            ("Review tab, every memory", RIGHT, [DOWN, DOWN, PAGE_DOWN, UP, PAGE_UP]),
+            ("Review tab, audit trail", RIGHT, [DOWN, DOWN, DOWN, UP]),
+        ):
+            screen.send(opening)
+            screen.rest()
+            times = [screen.repaint(key) for key in islice(cycle(keys), 36)]
+            yield Result(f"{name}, key to repaint, p95", "workbench", p95(list(filter(None, times))))
+
         times = [screen.repaint(digit) for digit in "1234567" * 4]
         yield Result("change of tab, p95", "workbench", p95(times))
         for name, digit, marks in (

@@ -12,8 +12,12 @@ HEADINGS = {
     "list": "Lists and text",
     "sessions": "Sessions",
     **{tab: tab.title() for tab in TABS},
+    "pages": "Pages of Review and Profile",
+    "edit": "Lists of memories, in Review and Profile",
     "form": "Lists of settings",
     "dialog": "Dialogs",
+    "importing": "Choosing chats to import",
+    "forget": "Libraries whose chat is gone",
 }
 INTRODUCTION = """\
 # Keys

@@ -1,14 +1,11 @@
 """How a memory reads, wherever it is shown. Its kind has a shape as well as a colour."""
 
-from collections.abc import Callable
-from functools import partial
-
 from textual.content import Content
 
 from suzu_engine.knowledge.memory import ASSISTANT, USER, Evidence, Kind, Memory
 from suzu_tui.formats import speaker
-from suzu_tui.locales import strings_of, t
-from suzu_tui.text import rule, safe, spread
+from suzu_tui.locales import t
+from suzu_tui.text import safe, spread
 
 MARKS: dict[Kind, tuple[str, str]] = {
     "entity": ("@", "$accent"),
@@ -41,18 +38,8 @@ def row(memory: Memory, note: Content, width: int) -> Content:
     return spread(labelled(memory), (pin + note).truncate(width // 2, ellipsis=True), width)
 
 
-def heading(title: str) -> Callable[[int], Content]:
-    """A block for a TextPane."""
-    return partial(rule, Content.styled(title, "bold $secondary"))
-
-
 def subject_of(memory: Memory) -> str:
     return speaker(memory.subject.title()) if memory.subject in (USER, ASSISTANT) else memory.subject
-
-
-def translated(area: str, english: str) -> str:
-    """One of the engine's fixed sentences in the workbench's language, if this area has it."""
-    return next((t(f"{area}.{name}") for name, (known, _) in strings_of(area).items() if known == english), english)
 
 
 def tags(memory: Memory) -> str:

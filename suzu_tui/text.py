@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from rich.cells import cell_len, chop_cells
 from textual.content import Content
@@ -49,6 +50,11 @@ def spread(left: Content, right: Content, width: int) -> Content:
 
 def rule(title: Content, width: int) -> Content:
     return Content.assemble(title, (" " + "─" * max(0, width - title.cell_length - 1), "$faint"))
+
+
+def heading(title: str) -> Callable[[int], Content]:
+    """A block for a TextPane."""
+    return partial(rule, Content.styled(title, "bold $secondary"))
 
 
 def labelled(label: str, value: Content | str, column: int, style: str = "$muted") -> Callable[[int], list[Content]]:

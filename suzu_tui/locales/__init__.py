@@ -53,3 +53,8 @@ def t(key: str, /, **values: object) -> str:
     area, _, name = key.partition(".")
     template = strings_of(area)[name][_language == "zh"]
     return _Plurals().format(template, **values) if values else template
+
+
+def translated(area: str, english: str) -> str:
+    """One of the engine's fixed sentences in the workbench's language, if this area has it."""
+    return next((t(f"{area}.{name}") for name, (known, _) in strings_of(area).items() if known == english), english)

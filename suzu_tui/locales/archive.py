@@ -22,10 +22,7 @@ STRINGS: Strings = {
     "date.help": ("Jump to a date", "跳到某一天"),
     "date_hint": ("2026-03-04, March 2026, last week", "2026-03-04、去年三月、上周"),
     "go": ("Jump", "跳转"),
-    "not_a_date": (
-        "That is not a date. Try 2026-03-04 or last week.",
-        "无法识别这个日期。可以试试 2026-03-04 或“上周”。",
-    ),
+    "no_date": ("Give a date, such as 2026-03-04 or last week.", "请输入日期，如 2026-03-04 或“上周”。"),
     "no_dates": ("No message here has a date.", "这里的消息都没有日期。"),
     "cited": ("Memories", "相关记忆"),
     "cited.help": ("Go to the memories that cite this message", "查看引用这条消息的记忆"),

@@ -106,7 +106,7 @@ STRINGS: Strings = {
     "prompt": ("Prompt", "提示词"),
     "policy": ("Policy", "策略"),
     "start_from": ("Start from…", "以…为底稿"),
-    "start_from.help": ("Write your own, starting from", "以现成的文字为底稿来写"),
+    "start_from.help": ("Write your own, from a text that exists", "以现成的文字为底稿来写"),
     "persona_dsh": ("DSH's persona", "DSH 的人设"),
     "persona_custom": ("This session's", "本会话的人设"),
     "compaction_dsh": ("DSH's prompt", "DSH 的提示词"),

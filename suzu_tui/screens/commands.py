@@ -7,14 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.binding import Binding
-from textual.content import Content
 from textual.dom import DOMNode
 
 from suzu_tui.keys import bindings_of, key_names, long_label
 from suzu_tui.locales import t
 from suzu_tui.screens.dialogs import Reader
 from suzu_tui.screens.picker import Option, Picker
-from suzu_tui.text import labelled, prose, rule
+from suzu_tui.text import heading, labelled, prose
 from suzu_tui.widgets.sessions import title_of
 from suzu_tui.widgets.text_pane import Block
 
@@ -75,6 +74,6 @@ def help_screen(screen: MainScreen) -> Reader:
     blocks: list[Block] = [prose(t(f"{subject}.help"))]
     for name, lines in groups.items():
         if lines:
-            blocks += ["", partial(rule, Content.styled(t(f"app.keys_{name}"), "bold $secondary")), *lines.values()]
+            blocks += ["", heading(t(f"app.keys_{name}")), *lines.values()]
     blocks += ["", prose(t("app.more_keys"), "$muted")]
     return Reader(t("app.help_on", subject=t(f"app.{subject}")), blocks)

@@ -121,6 +121,21 @@ class Reader(Dialog[None]):
         self.workbench.copy(self._copy)
 
 
+class Notice(Dialog[None]):
+    """What a job came to, in a dialog no larger than the text."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [bind("dialog.close", "escape,q,enter", "cancel", show=True)]
+
+    def __init__(self, title: str, blocks: Sequence[Block]) -> None:
+        super().__init__(title)
+        self._blocks = blocks
+
+    def body(self) -> ComposeResult:
+        pane = TextPane(classes="fitted")
+        pane.show(*self._blocks)
+        yield pane
+
+
 class Job(Dialog[None]):
     """Runs `work(progress)` in a thread with a progress bar; Esc cancels it. `done` gets the result."""
 
@@ -160,7 +175,8 @@ class Job(Dialog[None]):
 
     def _finished(self, result: Any) -> None:
         self._end()
-        self._done(result)
+        # A dialog answers to whatever opened it, so one that `done` opens must not belong to this closing screen.
+        self.app.call_later(self._done, result)
 
     def _failed(self, error: Exception) -> None:
         self._end()

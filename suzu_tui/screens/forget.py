@@ -14,11 +14,11 @@ from suzu_engine.errors import SuzuError
 from suzu_tui.dates import days_named
 from suzu_tui.formats import moment
 from suzu_tui.locales import t
-from suzu_tui.memory_text import heading, labelled
+from suzu_tui.memory_text import labelled
+from suzu_tui.screens.dialogs import Notice
 from suzu_tui.screens.form import Entry, Form
-from suzu_tui.screens.notice import Notice
 from suzu_tui.screens.picker import Option, Picker
-from suzu_tui.text import fit, highlighted, safe
+from suzu_tui.text import fit, heading, highlighted, safe
 from suzu_tui.widgets.sessions import title_of
 from suzu_tui.widgets.text_pane import Block
 
@@ -62,8 +62,7 @@ def offer_erasure(app: Workbench, session: str, target: Target) -> None:
         erase = partial(app.job, t("forget.erasing"), partial(custody.forget, session, target), erased)
         app.confirm(t("forget.confirm"), blocks, t("forget.erase"), erase, danger=True)
 
-    # A dialog answers to whatever opened it, which must outlive the job's own dialog.
-    app.job(t("forget.looking"), partial(custody.preview, session, target), partial(app.call_later, previewed))
+    app.job(t("forget.looking"), partial(custody.preview, session, target), previewed)
 
 
 def name_of(app: Workbench, session: str) -> str:

@@ -38,7 +38,7 @@ class Form(Dialog[Any]):
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("dialog.submit", "ctrl+s", "accept", show=True),
+        bind("dialog.submit", "ctrl+s,enter", "accept", show=True),
         bind("dialog.next_field", "down", "app.focus_next"),
         bind("dialog.previous_field", "up", "app.focus_previous"),
     ]
@@ -52,7 +52,8 @@ class Form(Dialog[Any]):
         action: str = "",
         note: str = "",
     ) -> None:
-        super().__init__(title)
+        only_text = [entry.kind for entry in entries] == ["text"]
+        super().__init__(title, classes="-large" if only_text else None)
         self._entries, self._submit, self._action, self._note = entries, submit, action, note
         self._editors = [_editor(entry) for entry in entries]
         self._error = Static(classes="error")

@@ -23,14 +23,12 @@ from suzu_engine.maintenance.reports import Estimate
 from suzu_engine.store.store import Progress
 from suzu_tui.formats import dollars
 from suzu_tui.keys import bind
-from suzu_tui.locales import t
-from suzu_tui.memory_text import heading, translated
-from suzu_tui.screens.dialogs import Dialog
+from suzu_tui.locales import t, translated
+from suzu_tui.screens.dialogs import Dialog, Notice
 from suzu_tui.screens.forget import name_of
 from suzu_tui.screens.form import Entry, Form
-from suzu_tui.screens.notice import Notice
 from suzu_tui.screens.picker import Option, Picker
-from suzu_tui.text import prose, safe, spread
+from suzu_tui.text import heading, prose, safe, spread
 from suzu_tui.widgets.bars import Bar
 from suzu_tui.widgets.inputs import LineInput, SearchInput
 from suzu_tui.widgets.rows import RowList
@@ -183,7 +181,7 @@ class Import:
             else:
                 self._app.push_screen(ChatsDialog(found), partial(self._ask_where, found))
 
-        self._app.job(t("importing.reading"), read, partial(self._app.call_later, surveyed))
+        self._app.job(t("importing.reading"), read, surveyed)
 
     def _ask_where(self, survey: Survey, numbers: list[int] | None) -> None:
         if not numbers:
@@ -209,7 +207,7 @@ class Import:
 
         where = name_of(app, sessions[0]) if len(sessions) == 1 else t("importing.sessions", n=len(sessions))
         what = t("importing.what", n=len(chats), messages=sum(chat.messages for chat in chats), where=where)
-        start = partial(app.job, t("importing.importing"), work, lambda done: app.call_later(self._report, *done))
+        start = partial(app.job, t("importing.importing"), work, lambda done: self._report(*done))
         blocks: list[Block] = [safe(what, "bold"), "", Content.styled(t("importing.effect"), "$muted")]
         app.confirm(t("app.import"), blocks, t("importing.import"), start)
 

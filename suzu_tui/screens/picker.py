@@ -16,6 +16,8 @@ from suzu_tui.text import safe, spread
 from suzu_tui.widgets.inputs import LineInput
 from suzu_tui.widgets.rows import RowList
 
+_FEW = 6
+
 
 class Option(NamedTuple):
     value: Any
@@ -43,6 +45,7 @@ class Picker(Dialog[Any]):
         self._rows.can_focus = False
         self._listed: str | None = None
         self._picking = False
+        self.set_class(not callable(options) and len(options) <= _FEW, "-few")
 
     def body(self) -> ComposeResult:
         yield self._input

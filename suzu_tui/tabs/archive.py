@@ -1,7 +1,5 @@
 """The whole transcript. Only the messages near the screen are ever read."""
 
-import re
-from datetime import date
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -18,6 +16,7 @@ from suzu_engine.errors import SuzuError
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.store.messages import Message, position_of
 from suzu_tui import formats
+from suzu_tui.dates import days_named
 from suzu_tui.keys import bind
 from suzu_tui.locales import t
 from suzu_tui.memory_text import mark
@@ -148,13 +147,9 @@ class ArchiveTab(Tab[Transcript]):
         session, now = self.session, self.workbench.now()
 
         def find(values: dict[str, str]) -> list[int]:
-            from suzu_engine.text.times import find_periods
-
-            typed = values["date"].strip()
-            periods = find_periods(f"in {typed}" if re.fullmatch(r"\d{4}", typed) else typed, now, query=True)
-            day: date | None = next((period.start for period in periods if period.start), None)
+            day, _ = days_named(values["date"], now)
             if day is None:
-                raise SuzuError(t("archive.not_a_date"))
+                raise SuzuError(t("archive.no_date"))
             position = self.engine.transcript.position_at(session, day)
             if position is None:
                 raise SuzuError(t("archive.no_dates"))

@@ -24,7 +24,7 @@ from suzu_tui.screens.forget import offer_erasure
 from suzu_tui.screens.form import Entry, Form
 from suzu_tui.screens.memory_form import correction_form, new_memory_form
 from suzu_tui.screens.picker import Option, Picker
-from suzu_tui.tabs.pages import Page, PagedTab
+from suzu_tui.tabs.pages import Page, PagedTab, loading
 from suzu_tui.text import prose
 from suzu_tui.widgets.memory_pane import MemoryPane
 from suzu_tui.widgets.rows import RowList
@@ -134,7 +134,7 @@ class MemoryPage(Page[Listing[T]]):
         self.describe()
 
     def clear(self) -> None:
-        self._leaving, self.wanted, self.rows.empty = {}, "", Content()
+        self._leaving, self.wanted, self.rows.empty = {}, "", loading()
         self.rows.set_items([])
         self.side.show(None)
 
@@ -235,9 +235,14 @@ class MemoryPage(Page[Listing[T]]):
 
     def action_reject(self) -> None:
         items = [item for item in self.rows.chosen if self.memory_of(item)]
-        ids = [memory.id for memory in self.chosen]
-        work = partial(self.engine.memories.reject, self.session, ids)
-        self.write(work, t("edit.rejected", n=len(ids)), items)
+        chosen = self.chosen
+        work = partial(self.engine.memories.reject, self.session, [memory.id for memory in chosen])
+        reject = partial(self.write, work, t("edit.rejected", n=len(chosen)), items)
+        if len(chosen) > _PREVIEWED:
+            self.workbench.require_writable()
+            self.workbench.confirm(t("edit.reject.help"), _some(chosen), t("edit.reject"), reject, danger=True)
+        else:
+            reject()
 
     def action_merge(self) -> None:
         """The chosen go into one that is then picked: one of themselves, or another."""
@@ -259,8 +264,7 @@ class MemoryPage(Page[Listing[T]]):
                 others = [memory for memory in chosen if memory.id != keep.id]
                 work = partial(engine.memories.merge, session, keep.id, [memory.id for memory in others])
                 preview: list[Block] = [Content.styled(t("edit.stays"), "bold $secondary"), labelled(keep), ""]
-                preview += [Content.styled(t("edit.goes"), "bold $secondary"), *map(labelled, others[:_PREVIEWED])]
-                preview += [t("edit.and_more", n=len(others) - _PREVIEWED)] * (len(others) > _PREVIEWED)
+                preview += [Content.styled(t("edit.goes"), "bold $secondary"), *_some(others)]
                 preview += ["", prose(t("edit.merge_effect"), "$muted")]
                 merge = partial(self.write, work, t("edit.merged"))
                 self.workbench.confirm(t("edit.merge"), preview, t("edit.merge"), merge)
@@ -330,3 +334,8 @@ class MemoryPage(Page[Listing[T]]):
         rows = self.rows
         marked = Content.styled(t("edit.marked", n=len(rows.marked)) + " · " if rows.marked else "", "bold $accent")
         rows.border_subtitle = marked + f"{rows.index + 1:,} / {len(rows.items):,}" if rows.items else None
+
+
+def _some(memories: Sequence[Memory]) -> list[Block]:
+    more = len(memories) - _PREVIEWED
+    return [*map(labelled, memories[:_PREVIEWED]), *[t("edit.and_more", n=more)] * (more > 0)]

@@ -18,6 +18,10 @@ from suzu_tui.widgets.bars import Bar, Part
 D = TypeVar("D")
 
 
+def loading() -> Content:
+    return Content.styled(t("app.loading"), "$muted")
+
+
 class Page(Calls, Widget, Generic[D]):
     """`load` and `show` are as a tab's. Its title is the string `<tab>.<page>`."""
 
@@ -50,6 +54,7 @@ class Page(Calls, Widget, Generic[D]):
 
 
 class PagedTab(Tab[tuple[Page[Any], Any]]):
+    page: Page[Any]
     PAGES: ClassVar[dict[str, type[Page[Any]]]]
     DEFAULT_CSS = "PagedTab > Bar { padding: 0 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -61,7 +66,7 @@ class PagedTab(Tab[tuple[Page[Any], Any]]):
         super().__init__(name)
         self._bar = Bar()
         self.pages = {key: kind(key, self) for key, kind in self.PAGES.items()}
-        self.page: Page[Any] = next(iter(self.pages.values()))
+        self.page = next(iter(self.pages.values()))
 
     def compose(self) -> ComposeResult:
         yield self._bar
@@ -74,8 +79,9 @@ class PagedTab(Tab[tuple[Page[Any], Any]]):
         return page, page.load(session)
 
     def show(self, data: tuple[Page[Any], Any]) -> None:
-        page, page.data = data
-        page.show(page.data)
+        page, loaded = data
+        page.data = loaded
+        page.show(loaded)
         self.draw_bar()
 
     def session_changed(self) -> None:

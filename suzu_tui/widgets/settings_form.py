@@ -9,6 +9,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.content import Content
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -61,6 +62,9 @@ class SettingsForm(Calls, Widget):
         bind("form.discard", "Z"),
     ]
 
+    class Changed(Message):
+        """The settings or the draft."""
+
     def __init__(
         self,
         groups: Mapping[str, Sequence[Field]],
@@ -103,6 +107,11 @@ class SettingsForm(Calls, Widget):
     def show(self, current: msgspec.Struct, owner: str, secrets: Collection[str] = ()) -> None:
         """`owner` names whose settings these are, so that each keeps its own draft. `secrets` are those saved."""
         self._current, self._owner, self._secrets = current, owner, secrets
+        self._update()
+
+    def clear(self) -> None:
+        """Show no values, and take no edits, until the next `show`."""
+        self._current, self._owner = None, ""
         self._update()
 
     def filter(self, text: str) -> None:
@@ -262,6 +271,7 @@ class SettingsForm(Calls, Widget):
         self._explain()
         unsaved = Content.styled(t("form.unsaved", n=len(self.draft)), "bold $warning") if self.draft else None
         self.border_subtitle = unsaved
+        self.post_message(self.Changed())
         self.refresh_bindings()
 
     def _draw(self, each: Field, width: int) -> Content:

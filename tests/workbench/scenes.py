@@ -10,7 +10,7 @@ SCENES = {
     "overview": ["1"],
     "recall": ["2", "/", {"en": "When is the Harbour Half?", "zh": "外婆的生日是哪天"}, "enter"],
     "graph": ["3"],
-    "review": ["4"],
+    "review": ["4", "j", "j", "j"],
     "profile": ["5"],
     "archive": ["6", "/", {"en": "Theo", "zh": "搬"}, "enter"],
     "settings": ["7"],

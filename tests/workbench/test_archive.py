@@ -37,7 +37,7 @@ async def test_jump_to_a_date(engine):
     async with workbench(engine, "6", "t") as ui:
         await ui.type("soup")
         await ui.press("enter")
-        await ui.see("That is not a date")
+        await ui.see("is not a clear date")
         await ui.press("ctrl+u")
         await ui.paste("2026-02-10")
         await ui.press("enter")

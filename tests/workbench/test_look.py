@@ -20,6 +20,8 @@ SNAPSHOTS = Path(__file__).with_name("snapshots")
         ("overview", "en", (80, 24)),
         ("overview", "zh", (200, 50)),
         ("archive", "zh", (80, 24)),
+        ("review", "en", (80, 24)),
+        ("profile", "zh", (200, 50)),
         ("settings", "en", (80, 24)),
     ],
 )

@@ -50,7 +50,7 @@ async def test_a_card_is_corrected_under_its_id_added_and_removed(engine):
         assert engine.memories.get(S, first.id).text == first.text + " or milk"
         await ui.press("n")
         await ui.paste("No emoji")
-        await ui.press("down", "right", "ctrl+s")
+        await ui.press("down", "right", "enter")
         assert engine.companion.profile(S).parts["requirement"][0].text == "No emoji"
         await ui.press("r")
         assert len(engine.companion.profile(S).parts["requirement"]) == 1
@@ -167,7 +167,7 @@ async def test_a_session_is_attached_and_detached(engine):
         await ui.press("enter", "y")
         await ui.see("It is attached", "• Evening chats")
         assert engine.companion.attached(S) == ["new"]
-        await ui.press("d", "ctrl+s")
+        await ui.press("d", "enter")
         await ui.see("a library of its own")
     assert engine.companion.attached(S) == []
 

@@ -199,3 +199,22 @@ async def test_it_speaks_chinese_and_follows_the_session(engine):
     async with workbench(engine, "4", "}", lang="zh") as ui:
         await ui.see("林晚可能有焦虑症", "涉及敏感内容", "最近老是睡不着", "a 采纳")
         assert "Maya" not in ui.text
+
+
+async def test_rejecting_a_great_many_asks_first(engine):
+    before = engine.sessions.status(S).memories
+    async with workbench(engine, "4", "right", "A", "r") as ui:
+        await ui.see("Maya is allergic to penicillin", "more")
+        await ui.press("enter")
+        assert engine.sessions.status(S).memories == before
+        await ui.press("r", "y")
+        assert engine.sessions.status(S).memories == 0
+        await ui.press("z")
+    assert engine.sessions.status(S).memories == before
+
+
+async def test_a_selection_decides_what_a_key_acts_on(engine):
+    async with workbench(engine, "4", "end", "space", "home", "a", "m") as ui:
+        assert ui.app.screen is ui.app.main and len(engine.memories.waiting(S)) == 5
+        await ui.press("r")
+    assert not engine.memories.set_aside(S) and len(engine.memories.waiting(S)) == 5

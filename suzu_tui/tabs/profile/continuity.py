@@ -10,9 +10,8 @@ from suzu_engine.store.fields import changed
 from suzu_engine.store.settings import Group
 from suzu_tui.field_text import label_of
 from suzu_tui.locales import t
-from suzu_tui.memory_text import heading
 from suzu_tui.tabs.profile.form_page import FormPage, Stored
-from suzu_tui.text import prose, safe
+from suzu_tui.text import heading, prose, safe
 from suzu_tui.widgets.settings_form import Values
 from suzu_tui.widgets.text_pane import Block
 

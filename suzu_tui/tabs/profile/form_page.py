@@ -8,12 +8,11 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.message import Message
 
 from suzu_engine.store.fields import Field, changed, fields_of
 from suzu_engine.store.sessions import Session
 from suzu_tui.locales import t
-from suzu_tui.tabs.pages import Page, PagedTab
+from suzu_tui.tabs.pages import Page, PagedTab, loading
 from suzu_tui.widgets.rows import RowList
 from suzu_tui.widgets.settings_form import SettingsForm, Values
 from suzu_tui.widgets.text_pane import Block, TextPane
@@ -23,19 +22,6 @@ class Stored(NamedTuple):
     settings: msgspec.Struct
     more: Any = None
     """Whatever else the preview needs."""
-
-
-class PageForm(SettingsForm):
-    class Changed(Message):
-        """The settings or the draft."""
-
-    def clear(self) -> None:
-        self._current, self._owner = None, ""
-        self._update()
-
-    def _update(self) -> None:
-        super()._update()
-        self.post_message(self.Changed())
 
 
 class FormPage(Page[Stored]):
@@ -54,7 +40,7 @@ class FormPage(Page[Stored]):
         super().__init__(name, tab)
         self.fields: dict[str, Field] = fields_of(self.SHAPE)
         groups = {t(f"profile.{heading}"): [self.fields[key] for key in keys] for heading, keys in self.GROUPS.items()}
-        self.form = PageForm(groups, self.save, long=self.LONG, classes="pane")
+        self.form = SettingsForm(groups, self.save, long=self.LONG, classes="pane")
         self.form.border_title = Content(t(f"profile.{name}"))
         self.preview = TextPane(classes="pane preview")
         self._previewed: object = None
@@ -75,13 +61,13 @@ class FormPage(Page[Stored]):
 
     def clear(self) -> None:
         self.form.clear()
-        self.preview.show()
+        self.preview.show(loading())
         self._previewed = None
 
     def badge(self) -> str:
         return "*" if self._owner in self.workbench.drafts else ""
 
-    @on(PageForm.Changed)
+    @on(SettingsForm.Changed)
     @on(RowList.Highlighted)
     def _changed(self) -> None:
         self.tab.draw_bar()

@@ -49,7 +49,7 @@ class AboutPage(MemoryPage[Memory]):
 
     def draw(self, item: Memory, width: int) -> Content:
         phase = "" if item.phase == "current" else t(f"memory.{item.phase}")
-        dates = period(item) if width > 84 or not phase else ""
+        dates = period(item) if width > (84 if phase else 70) else ""
         return row(item, Content.styled("  ".join(filter(None, (phase, dates))), "$muted"), width)
 
     def action_former(self) -> None:

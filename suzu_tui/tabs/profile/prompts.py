@@ -13,10 +13,9 @@ from suzu_engine.store.sessions import Session
 from suzu_engine.store.store import Progress
 from suzu_tui.keys import bind
 from suzu_tui.locales import t
-from suzu_tui.memory_text import heading
 from suzu_tui.screens.picker import Option, Picker
 from suzu_tui.tabs.profile.form_page import FormPage, Stored
-from suzu_tui.text import prose, safe
+from suzu_tui.text import heading, prose, safe
 from suzu_tui.widgets.text_pane import Block
 
 

@@ -12,12 +12,11 @@ from suzu_engine.errors import SuzuError
 from suzu_engine.facade.companion import Moved
 from suzu_tui.keys import bind
 from suzu_tui.locales import t
-from suzu_tui.memory_text import heading
 from suzu_tui.screens.forget import name_of
 from suzu_tui.screens.form import Entry, Form
 from suzu_tui.screens.picker import Option, Picker
 from suzu_tui.tabs.pages import Page, PagedTab
-from suzu_tui.text import prose, safe
+from suzu_tui.text import heading, prose, safe
 from suzu_tui.widgets.sessions import title_of
 from suzu_tui.widgets.text_pane import Block, TextPane
 

@@ -17,10 +17,10 @@ from suzu_tui.charts import meter
 from suzu_tui.field_text import label_of
 from suzu_tui.keys import bind
 from suzu_tui.locales import t
-from suzu_tui.memory_text import heading, labelled
+from suzu_tui.memory_text import labelled
 from suzu_tui.tabs.pages import PagedTab
 from suzu_tui.tabs.profile.form_page import FormPage, Stored
-from suzu_tui.text import fit, safe
+from suzu_tui.text import fit, heading, safe
 from suzu_tui.widgets.inputs import SearchInput
 from suzu_tui.widgets.text_pane import Block
 

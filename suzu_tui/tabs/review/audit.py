@@ -15,9 +15,8 @@ from suzu_engine.knowledge.change import Change
 from suzu_tui.change_text import other_changes, wording
 from suzu_tui.formats import moment
 from suzu_tui.keys import bind
-from suzu_tui.locales import has, t
-from suzu_tui.memory_text import translated
-from suzu_tui.tabs.pages import Page, PagedTab
+from suzu_tui.locales import has, t, translated
+from suzu_tui.tabs.pages import Page, PagedTab, loading
 from suzu_tui.text import fit, prose, safe, spread, wrap
 from suzu_tui.widgets.rows import RowList
 from suzu_tui.widgets.text_pane import Block
@@ -58,7 +57,7 @@ class AuditPage(Page[list[AuditEntry]]):
         self._rows.set_items(data, index=None if self._rows.index else 0)
 
     def clear(self) -> None:
-        self._limit, self._rows.empty = _PAGE, Content()
+        self._limit, self._rows.empty = _PAGE, loading()
         self._rows.set_items([])
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import ClassVar, NamedTuple
 
+from msgspec.structs import replace
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
@@ -17,12 +18,12 @@ from suzu_engine.store.messages import Message
 from suzu_tui.change_text import wording
 from suzu_tui.formats import moment, speaker
 from suzu_tui.keys import bind
-from suzu_tui.locales import t
-from suzu_tui.memory_text import heading, in_context, period, row, subject_of, tags, translated
+from suzu_tui.locales import t, translated
+from suzu_tui.memory_text import in_context, period, row, subject_of, tags
 from suzu_tui.screens.forget import offer_erasure
 from suzu_tui.tabs.memory_page import Listing, MemoryPage, memory_keys
 from suzu_tui.tabs.pages import PagedTab
-from suzu_tui.text import prose, rule, safe, spread
+from suzu_tui.text import heading, prose, rule, safe, spread
 from suzu_tui.widgets.text_pane import Block, TextPane
 
 Item = Memory | SetAside
@@ -99,13 +100,12 @@ class WaitingPage(MemoryPage[Item]):
         self.fetch("case", read, self._present)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        aside = isinstance(self.rows.current, SetAside)
-        if action in ("retry", "give_up"):
-            return aside
+        if action in ("accept", "reject", "merge"):
+            return bool(self.chosen)
+        if action in ("retry", "give_up"):  # Of a mixed selection, `r` takes the claims.
+            return bool(self._chosen_aside()) and not (action == "give_up" and self.chosen)
         if action in ("skip", "forget", "source"):
             return self.rows.current is not None
-        if action == "accept":
-            return self.current is not None
         return action != "new" and super().check_action(action, parameters)
 
     def action_accept(self) -> None:
@@ -178,8 +178,8 @@ class WaitingPage(MemoryPage[Item]):
             yield from (partial(wording, old, None) for old in detail.replaces[1:])
         else:
             yield safe(memory.text if memory.is_claim else memory.label, "bold")
-        facts = (tags(memory).replace(f" · {t('memory.review')}", ""), t("memory.about", name=subject_of(memory)))
-        yield safe(" · ".join(filter(None, (*facts, period(memory)))), "$muted")
+        yield safe(tags(replace(memory, status="live")), "$secondary")
+        yield safe(" · ".join(filter(None, (t("memory.about", name=subject_of(memory)), period(memory)))), "$muted")
         yield ""
         yield partial(rule, Content.styled(t("review.why"), "bold $warning"))
         if memory.note and memory.concern != "false_quote":
