@@ -100,6 +100,14 @@ def test_a_result_from_before_an_erasure_is_not_recorded_after_it(indexed, monke
     assert not any(b"heron" in path.read_bytes() for path in indexed.store.folder.root.rglob("*") if path.is_file())
 
 
+def test_a_search_does_not_wait_for_its_own_question_to_be_indexed(indexed):
+    chat(indexed, "s", "Where was the heron?")
+    with indexed.store.library("s").locked("cache"):
+        assert indexed.recall.search("s", "heron", turn="id3:0").hits[0].text == SENTENCE
+    chat(indexed, "s", "and the kingfisher?")
+    assert indexed.recall.search("s", "where heron", turn="id4:0").hits[0].positions[-1] == 3
+
+
 def test_a_read_only_search_finds_new_messages_and_writes_nothing(indexed):
     chat(indexed, "s", "a kingfisher too")
     root = indexed.store.folder.root

@@ -9,7 +9,7 @@ import threading
 import zlib
 from array import array
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import tzinfo
 from pathlib import Path
 from typing import Any
@@ -106,11 +106,19 @@ class WordIndex:
         self._mutex = threading.Lock()
         self._reader: Reader | None = None
 
-    def current(self, zone: tzinfo, progress: Progress = no_progress) -> Reader:
-        """A reader that knows every message archived so far."""
+    def current(self, zone: tzinfo, progress: Progress = no_progress, spared: Collection[int] = ()) -> Reader:
+        """A reader that knows every message archived so far. It does not wait for those at the `spared` positions."""
         # Days are counted in the user's zone, so each zone has an index of its own.
         folder = self._library.cache / f"words-{VERSION}-{zlib.crc32(str(zone).encode()):08x}"
         rows = self._archive.rows()
+        reader = self._reader
+        if (
+            spared
+            and reader
+            and reader.folder == folder
+            and all(new in spared for new in range(reader.count, len(rows)))
+        ):
+            return reader
         with self._mutex:
             reader = self._reader
             if reader is None or reader.folder != folder or reader.count < len(rows):

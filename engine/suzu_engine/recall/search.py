@@ -62,7 +62,7 @@ class Search:
         self, library: Library, settings: Settings, request: Request, similar: Callable[[str], Similarity | None]
     ) -> None:
         self._settings, self._request = settings, request
-        self._reader = reader = library.view(WordIndex).current(settings.zone)
+        self._reader = reader = library.view(WordIndex).current(settings.zone, spared=request.present)
         self._archive = library.view(Archive)
         self._timeline = self._archive.timeline()
         self._ledger = ledger_of(library)
