@@ -5,7 +5,7 @@ import pytest
 from suzu_engine.engine import Engine
 from suzu_engine.knowledge.change import Change
 from suzu_engine.knowledge.ledger import ledger_of
-from suzu_engine.knowledge.memory import named_id
+from suzu_engine.knowledge.memory import Evidence, named_id
 from tests.support import START, chat
 
 
@@ -70,6 +70,24 @@ def test_the_cached_outline_gives_the_same_graph(engine):
     assert list(engine.store.library("s").cache.glob("outline-*"))
     with Engine(engine.store.folder.root) as other:
         assert other.graph.get("s").memories == built
+
+
+def test_following_the_logs_gives_the_graph_that_reading_them_afresh_does(talked):
+    memories, awen = talked.memories, named_id("entity", "阿雯")
+    quoted = memories.remember("s", "Bo kayaks", subject="Bo", evidence=(Evidence(4, 0, "I took"),))
+    steps = (
+        lambda: chat(talked, "s", "Out again with Bo and the kayak", at=START + timedelta(days=9)),
+        lambda: memories.edit("s", awen, aliases=("Bo",)),
+        lambda: memories.reject("s", [awen, "e4"]),
+        lambda: memories.undo("s"),
+        lambda: talked.companion.by_tool.delete("s", "m0"),
+        lambda: memories.edit("s", quoted.id, text="Bo paddles"),
+    )
+    for step in steps:
+        talked.graph.get("s")
+        step()
+        with Engine(talked.store.folder.root) as other:
+            assert other.graph.get("s").memories == talked.graph.get("s").memories
 
 
 def test_the_transcript_finds_text_and_days(talked):

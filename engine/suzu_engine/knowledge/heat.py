@@ -4,7 +4,7 @@
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import date, datetime, tzinfo
 from typing import Any
 
@@ -34,11 +34,13 @@ def has_cooled(warmth: Any, age: Any, silence: Any, ongoing: Any) -> Any:
     return (age >= _YOUNG) & (ongoing == 0) & ((warmth < _COOL) | (silence >= _LONGEST_SILENCE))
 
 
-def replay(born: float, ongoing_until: float, times: Iterable[float], zone: tzinfo) -> tuple[list[float], bool]:
+def replay(born: float, ongoing_until: float, times: Collection[float], zone: tzinfo) -> tuple[list[float], bool]:
     """The last mentions that count, oldest first, and whether the memory was hot just after them.
 
     Heat only falls between mentions, so it is enough to look just before each one.
     """
+    if len(times) < 2:  # As for most of a library.
+        return list(times), True
     counted: list[tuple[float, date]] = []
     on_day: Counter[date] = Counter()
     hot = True

@@ -3,7 +3,8 @@
 import math
 import sys
 from collections.abc import Iterable
-from typing import NamedTuple
+
+import msgspec
 
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.store.messages import Message
@@ -34,7 +35,7 @@ def _said(text: str) -> tuple[str, ...]:
     return tuple({*(term for word in found for term in word.terms), *characters})
 
 
-class _Wording(NamedTuple):
+class Wording(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A message says it if it has `needed` of the words, and one of the `naming` ones among them."""
 
     words: tuple[str, ...]
@@ -42,13 +43,13 @@ class _Wording(NamedTuple):
     needed: int
 
 
-def _wordings(memory: Memory) -> list[_Wording]:
+def wordings_of(memory: Memory) -> list[Wording]:
     """A third of the text's words, or the whole of a cue."""
     found = []
     for index, text in enumerate((memory.text, *memory.cues)):
         own = _keys(text)
         needed = len(own) if index else min(math.ceil(len(own) / 3), _MOST_SHARED)
-        found.append(_Wording(tuple(own), tuple(word for word in own if own[word]), needed))
+        found.append(Wording(tuple(own), tuple(word for word in own if own[word]), needed))
     return found
 
 
@@ -56,7 +57,7 @@ def speaks_of(text: str, memory: Memory) -> bool:
     said = _said(text)
     return any(
         any(word in said for word in wording.naming) and sum(word in said for word in wording.words) >= wording.needed
-        for wording in _wordings(memory)
+        for wording in wordings_of(memory)
     )
 
 
@@ -66,7 +67,7 @@ class Mentions:
     def __init__(self) -> None:
         self.messages: dict[int, tuple[str, ...]] = {}
         self._said_in: dict[str, set[int]] = {}
-        self._wordings: dict[str, list[_Wording]] = {}
+        self._wordings: dict[str, list[Wording]] = {}
         self._holders: dict[str, list[str]] = {}
 
     def of(self, memory_id: str) -> set[int]:
@@ -94,17 +95,20 @@ class Mentions:
                 del self._said_in[word]
         return self._meant_by(said)
 
-    def set_memory(self, memory_id: str, memory: Memory | None) -> set[str]:
+    def set_memory(self, memory_id: str, wordings: list[Wording]) -> set[str]:
+        """With no wordings, nothing mentions it."""
         before = self._naming(memory_id)
-        self._wordings.pop(memory_id, None)
-        if memory:
-            self._wordings[memory_id] = _wordings(memory)
+        self._wordings[memory_id] = wordings
         after = self._naming(memory_id)
         changed = {memory_id}
-        for word in before ^ after:
-            holders, told = self._holders.setdefault(word, []), self._tells(word)
-            (holders.append if word in after else holders.remove)(memory_id)
-            if told != self._tells(word):
+        for word in before - after:
+            self._holders[word].remove(memory_id)
+            if len(self._holders[word]) == _TELLING:
+                changed.update(self._holders[word])
+        for word in after - before:
+            holders = self._holders.setdefault(word, [])
+            holders.append(memory_id)
+            if len(holders) == _TELLING + 1:
                 changed.update(holders)
         return changed
 

@@ -6,19 +6,18 @@ It is derived from the archive and cached, never stored, so it costs the ledger 
 import math
 import threading
 from collections import Counter, defaultdict
-from contextlib import suppress
 from datetime import datetime, tzinfo
+from itertools import pairwise
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from suzu_engine.errors import Conflict, Damaged
 from suzu_engine.knowledge.ledger import ledger_of
-from suzu_engine.knowledge.memory import Evidence, Link, Memory, episode_id, name_key, named_id
+from suzu_engine.knowledge.memory import Evidence, Link, Memory, Named, episode_id, name_key, named_id
+from suzu_engine.knowledge.saved import Saved
 from suzu_engine.store.archive import Archive
-from suzu_engine.store.files import read_document, write_atomic
 from suzu_engine.store.library import Library
-from suzu_engine.store.log import encode
 from suzu_engine.store.messages import Message
 from suzu_engine.text.display import one_line
 from suzu_engine.text.keywords import Sort, keywords
@@ -33,6 +32,7 @@ _UNSAVED_SITTINGS = 20  # Fewer than this are quicker to read again than the cac
 
 class Term(msgspec.Struct, array_like=True, gc=False):
     word: str
+    key: str
     sort: Sort
     count: int
     position: int
@@ -47,43 +47,45 @@ class Sitting(msgspec.Struct, array_like=True, gc=False):
     terms: list[Term]
 
 
+class Recurring(NamedTuple):
+    node: Memory
+    terms: list[Term]
+    """One for each sitting that has it."""
+
+
 class Outline:
     """Get one with `library.view(Outline)`."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._path = library.cache / "outline-1.json"
+        self._saved = Saved(library, "outline-1.json", dict[str, Sitting])
         self._mutex = threading.Lock()
-        self._sittings: dict[str, Sitting] = {}
+        self._sittings = self._saved.read() or {}
         self._unsaved = 0
-        with suppress(Damaged):
-            self._sittings = read_document(self._path, dict[str, Sitting]) or {}
+        self._named: dict[str, Recurring] = {}
+        self._outlined: tuple[list[Sitting], tzinfo | None, list[Memory]] = [], None, []
 
     def memories(self, zone: tzinfo) -> list[Memory]:
         with self._mutex:
             sittings = self._follow()
-        named = _recurring(sittings)
+            if self._outlined[:2] != (sittings, zone):
+                self._outlined = sittings, zone, self._outline(sittings, zone)
+            return self._outlined[2]
+
+    def _outline(self, sittings: list[Sitting], zone: tzinfo) -> list[Memory]:
+        named = self._named = _recurring(sittings, self._named)
+        # Best is a term that ties several sittings together without being in all of them.
+        weights = {
+            key: math.log(1 + len(terms))
+            * math.log(1 + len(sittings) / len(terms))
+            * (1 if node.kind == "topic" else 1.5)
+            for key, (node, terms) in named.items()
+        }
         episodes = []
         for sitting in sittings:
-            terms = [term for term in sitting.terms if name_key(term.word) in named]
-            terms.sort(key=lambda term: -(1 + math.log(term.count)) * named[name_key(term.word)][1])
-            nodes = [named[name_key(term.word)][0] for term in terms[:TERMS_LINKED]]
-            day = sitting.time.astimezone(zone).date() if sitting.time else None
-            episodes.append(
-                Memory(
-                    id=episode_id(sitting.span[0]),
-                    kind="episode",
-                    title=", ".join(node.title for node in nodes[:3]) or one_line(sitting.opening, 24),
-                    text=sitting.opening,
-                    session=sitting.session,
-                    basis="derived",
-                    start=day,
-                    end=day,
-                    learned=sitting.time,
-                    span=sitting.span,
-                    links=tuple(Link("in_topic" if node.kind == "topic" else "about", node.id) for node in nodes),
-                )
-            )
+            terms = [term for term in sitting.terms if term.key in weights]
+            terms.sort(key=lambda term: -(1 + math.log(term.count)) * weights[term.key])
+            episodes.append(_episode(sitting, [named[term.key].node for term in terms[:TERMS_LINKED]], zone))
         linked = {link.target for episode in episodes for link in episode.links}
         return episodes + [node for node, _ in named.values() if node.id in linked]
 
@@ -93,20 +95,38 @@ class Outline:
         timeline = archive.timeline()
         with ledger.mutex:
             shown = ~np.isin(timeline.positions, list(ledger.hidden))
-        cuts = np.flatnonzero(np.diff(timeline.sittings[shown])) + 1
+        positions = timeline.positions[shown]
+        starts = np.flatnonzero(np.diff(timeline.sittings[shown], prepend=-1))
+        sums = np.add.reduceat(positions, starts, dtype=np.int64).tolist()
+        spans = pairwise([*starts.tolist(), len(positions)])
         known, self._sittings = self._sittings, {}
-        for positions in np.split(timeline.positions[shown], cuts) if shown.any() else ():
-            key = f"{positions[0]}:{len(positions)}:{positions.sum()}"
+        for first, total, (start, end) in zip(positions[starts].tolist(), sums, spans, strict=True):
+            key = f"{first}:{end - start}:{total}"
             if key in known:
                 self._sittings[key] = known[key]
-            elif messages := archive.read(positions.tolist()):
+            elif messages := archive.read(positions[start:end].tolist()):
                 self._sittings[key] = _read(messages)
                 self._unsaved += 1
-        if self._unsaved >= _UNSAVED_SITTINGS:
-            with suppress(OSError, Conflict), self._library.locked("cache", timeout=0):
-                write_atomic(self._path, encode(self._sittings), durable=False)
-                self._unsaved = 0
+        if self._unsaved >= _UNSAVED_SITTINGS and self._saved.write(self._sittings):
+            self._unsaved = 0
         return list(self._sittings.values())
+
+
+def _episode(sitting: Sitting, nodes: list[Memory], zone: tzinfo) -> Memory:
+    day = sitting.time.astimezone(zone).date() if sitting.time else None
+    return Memory(
+        id=episode_id(sitting.span[0]),
+        kind="episode",
+        title=", ".join(node.title for node in nodes[:3]) or one_line(sitting.opening, 24),
+        text=sitting.opening,
+        session=sitting.session,
+        basis="derived",
+        start=day,
+        end=day,
+        learned=sitting.time,
+        span=sitting.span,
+        links=tuple(Link("in_topic" if node.kind == "topic" else "about", node.id) for node in nodes),
+    )
 
 
 def _read(messages: list[Message]) -> Sitting:
@@ -119,7 +139,7 @@ def _read(messages: list[Message]) -> Sitting:
         for word, start, sort in keywords(message.text[:share]):
             if sort != "noun" and any(speaker.startswith(word) for speaker in speakers):
                 continue  # People address each other by name, whatever the subject.
-            term = terms.setdefault(name_key(word), Term(word, sort, 0, message.position, start))
+            term = terms.setdefault(key := name_key(word), Term(word, key, sort, 0, message.position, start))
             term.count += 1
             term.sort = term.sort if sort == "noun" else sort
     kept = sorted(terms.values(), key=lambda term: -term.count - (term.sort != "noun"))[:TERMS_KEPT]
@@ -130,33 +150,37 @@ def _read(messages: list[Message]) -> Sitting:
     )
 
 
-def _recurring(sittings: list[Sitting]) -> dict[str, tuple[Memory, float]]:
-    """A node for each term that comes back, by its name's key, with how telling the term is."""
-    mentions: defaultdict[str, list[tuple[Sitting, Term]]] = defaultdict(list)
+def _recurring(sittings: list[Sitting], known: dict[str, Recurring]) -> dict[str, Recurring]:
+    """A node for each term that comes back, by its name's key. Those in `known` are kept where nothing has changed."""
+    found: defaultdict[str, list[Term]] = defaultdict(list)
+    firsts: dict[str, Sitting] = {}
     for sitting in sittings:
         for term in sitting.terms:
-            mentions[name_key(term.word)].append((sitting, term))
+            found[term.key].append(term)
+            firsts.setdefault(term.key, sitting)
     # A short chat has had no time to repeat itself, and a long one repeats nearly everything.
     fewest = max(1, round(math.log(len(sittings) + 1, 8)))
     named = {}
-    for key, found in mentions.items():
-        if len(found) < fewest:
-            continue
-        sitting, term = found[0]
-        sorts = Counter(other.sort for _, other in found if other.sort != "noun")
-        sort = sorts.most_common(1)[0][0] if 2 * sorts.total() >= len(found) else "noun"
-        node = Memory(
-            id=named_id("topic" if sort == "noun" else "entity", key),
-            kind="topic" if sort == "noun" else "entity",
-            title=term.word,
-            text="",
-            session=sitting.session,
-            basis="derived",
-            entity_type=sort if sort in ("person", "place") else None,
-            learned=sitting.time,
-            evidence=tuple(Evidence(other.position, other.start, other.word) for _, other in found[-QUOTES_KEPT:]),
-        )
-        # Best is a term that ties several sittings together without being in all of them.
-        weight = math.log(1 + len(found)) * math.log(1 + len(sittings) / len(found))
-        named[key] = node, weight * (1 if sort == "noun" else 1.5)
+    for key, terms in found.items():
+        if len(terms) >= fewest:
+            old = known.get(key)
+            is_same = old and old.terms == terms and old.node.learned == firsts[key].time
+            named[key] = old if old and is_same else Recurring(_node(terms, firsts[key]), terms)
     return named
+
+
+def _node(terms: list[Term], first: Sitting) -> Memory:
+    sorts = Counter(term.sort for term in terms if term.sort != "noun")
+    sort = sorts.most_common(1)[0][0] if 2 * sorts.total() >= len(terms) else "noun"
+    kind: Named = "topic" if sort == "noun" else "entity"
+    return Memory(
+        id=named_id(kind, terms[0].key),
+        kind=kind,
+        title=terms[0].word,
+        text="",
+        session=first.session,
+        basis="derived",
+        entity_type=sort if sort in ("person", "place") else None,
+        learned=first.time,
+        evidence=tuple(Evidence(term.position, term.start, term.word) for term in terms[-QUOTES_KEPT:]),
+    )

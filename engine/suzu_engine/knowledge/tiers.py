@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from suzu_engine.knowledge import heat
 from suzu_engine.knowledge.ledger import Ledger, ledger_of
 from suzu_engine.knowledge.memory import Memory
-from suzu_engine.knowledge.mentions import Mentions
+from suzu_engine.knowledge.mentions import Mentions, Wording, wordings_of
+from suzu_engine.knowledge.saved import Saved
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.catalog import grown
 from suzu_engine.store.library import Library
@@ -24,6 +25,7 @@ RECENT_MESSAGES = 3000
 """Mentions by words are looked for in this many of the user's newest messages."""
 
 _QUICK_TO_READ = 2000
+_UNSAVED_MEMORIES = 300  # Fewer than this are quicker to read again than the cache is to rewrite.
 _NEVER = -1e12
 _ROW = np.dtype([("mentions", "f8", heat.FREQUENT), ("born", "f8"), ("ongoing", "f8"), ("hot", "?"), ("free", "?")])
 
@@ -43,6 +45,13 @@ def has_tier(memory: Memory) -> bool:
     return memory.is_claim and memory.is_current and memory.section in (None, "preference", "requirement")
 
 
+class _Worded(msgspec.Struct, array_like=True, gc=False):
+    """A memory's wordings, as of a change."""
+
+    change: int
+    wordings: list[Wording]
+
+
 class Tiers:
     """Get one with `library.view(Tiers)`. It follows both logs, and works again only on what they touched."""
 
@@ -50,6 +59,9 @@ class Tiers:
         self._library = library
         self._mutex = threading.Lock()
         self._mentions = Mentions()
+        self._saved = Saved(library, "wordings-1.json", dict[str, _Worded])
+        self._worded: dict[str, _Worded] = {}
+        self._unsaved = 0
         self._memories: list[Memory] = []
         self._places: dict[str, int] = {}
         self._rows: NDArray[Any] = np.zeros(0, _ROW)
@@ -112,11 +124,16 @@ class Tiers:
             moved = (position for change in changes for position in (*change.hide, *change.show))
             stale = {key for position in moved for key in ledger.citations.get(position, ())}
         # In the ledger's order, so that ties break alike in every process.
-        latest: dict[str, Memory | None] = {}
+        latest: dict[str, tuple[Memory | None, int]] = {}
         for change in changes:
-            latest |= {memory.id: memory for memory in change.put if memory.is_claim} | dict.fromkeys(change.drop)
-        for key, memory in latest.items():
-            stale |= self._set(key, memory)
+            latest |= {memory.id: (memory, change.number) for memory in change.put if memory.is_claim}
+            latest |= dict.fromkeys(change.drop, (None, change.number))
+        if self._zone is None:
+            self._worded = self._saved.read() or {}
+        for key, (memory, number) in latest.items():
+            stale |= self._set(key, memory, number)
+        if self._unsaved >= _UNSAVED_MEMORIES and self._saved.write(self._worded):
+            self._unsaved = 0
         archive = self._library.view(Archive)
         rows = archive.rows()
         stale |= self._follow_messages(archive, rows, ledger, now.timestamp())
@@ -125,7 +142,7 @@ class Tiers:
         self._replay([self._places[key] for key in stale if key in self._places], rows, ledger, now.tzinfo or UTC)
         self._zone = now.tzinfo
 
-    def _set(self, memory_id: str, memory: Memory | None) -> set[str]:
+    def _set(self, memory_id: str, memory: Memory | None, change: int) -> set[str]:
         if memory:
             place = self._places.setdefault(memory_id, len(self._places))
             self._memories[place : place + 1] = [memory]
@@ -134,7 +151,12 @@ class Tiers:
         if memory_id in self._places:
             free = tiered is not None and not (tiered.pinned or tiered.recall_only)
             self._rows["free"][self._places[memory_id]] = free
-        return self._mentions.set_memory(memory_id, tiered)
+        if tiered is None:
+            return self._mentions.set_memory(memory_id, [])
+        if memory_id not in self._worded or self._worded[memory_id].change != change:
+            self._worded[memory_id] = _Worded(change, wordings_of(tiered))
+            self._unsaved += 1
+        return self._mentions.set_memory(memory_id, self._worded[memory_id].wordings)
 
     def _follow_messages(self, archive: Archive, rows: NDArray[Any], ledger: Ledger, now: float) -> set[str]:
         tail = rows[self._first_recent :]
@@ -154,15 +176,15 @@ class Tiers:
         return stale
 
     def _replay(self, places: list[int], rows: NDArray[Any], ledger: Ledger, zone: tzinfo) -> None:
-        times, by_user = rows["time"], rows["user"]
+        time_at, is_users = rows["time"].item, rows["user"].item
         values = []
         for memory in map(self._memories.__getitem__, places):
             cited = {span.position for span in memory.evidence if span.stance == "for" and span.position < len(rows)}
-            quoted = [float(times[at]) for at in cited if by_user[at] and at not in ledger.hidden]
+            quoted = [time_at(at) for at in cited if is_users(at) and at not in ledger.hidden]
             # A time before 1970, like a missing one, is too old to matter, and Windows cannot convert it.
             quoted = [at for at in quoted if at > 0]
             born = memory.learned.timestamp() if memory.learned else min(quoted, default=_NEVER)
-            said = [at for position in self._mentions.of(memory.id) - cited if (at := float(times[position])) > born]
+            said = [at for position in self._mentions.of(memory.id) - cited if (at := time_at(position)) > born]
             if born > 0 and not any(abs(at - born) < heat.DAY for at in quoted):
                 said.append(born)
             until = _end_of_day(memory, zone)
