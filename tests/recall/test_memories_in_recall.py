@@ -1,5 +1,7 @@
 from datetime import date, timedelta
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -49,6 +51,45 @@ def test_a_question_about_the_user_prefers_the_users_own_state(moved):
     commit(moved, state("kplay", "用户住在灯塔", world="roleplay"))
     assert moved.recall.search("s", "我现在住哪").hits[0].ref == "knew"
     assert moved.recall.search("s", "我外婆住哪").hits[0].ref == "kgran"
+
+
+HOMES = {
+    "zh": (
+        ("我现在住在哪里", "我以前住哪"),
+        ("用户住在东塘的老房子，六楼没电梯，已经四年", "用户住在桂花公园旁的樟园小区，十一楼，有朝南的大阳台"),
+        ("用户住院割过阑尾", "用户找住处的预算是2200", "用户记住了门禁", "用户的外婆住在安化"),
+    ),
+    "en": (
+        ("Where do I live now?", "Where did I use to live?"),
+        ("The user lives in an old walk-up flat in York", "The user lives by the canal in Leeds, on the tenth floor"),
+        ("The user likes live jazz", "The user's liver test was fine", "The user streams live", "Gran lives in Hull"),
+    ),
+}
+
+
+@pytest.mark.parametrize("language", HOMES)
+@pytest.mark.parametrize("encoder", [False, True])
+def test_now_and_before_find_the_users_homes_among_lookalikes(engine, monkeypatch, language, encoder):
+    (now, before), (old, new), (*others, grans) = HOMES[language]
+    commit(
+        engine,
+        *(state(f"k{index}", text, said(engine, text, index)) for index, text in enumerate(others)),
+        state("kgran", grans, said(engine, grans, 5), subject="Gran", slot="residence"),
+        state("kold", old, said(engine, old, 6), slot="residence", phase="superseded"),
+        state("knew", new, said(engine, new, 7), slot="residence", links=(Link("supersedes", "kold"),)),
+    )
+    if encoder:  # One that finds the lookalikes a little closer than the answers, as small encoders do.
+        cosines = {"k0": 0.5, "k1": 0.5, "k2": 0.5, "kgran": 0.5, "kold": 0.45, "knew": 0.45}
+        similarity = SimpleNamespace(
+            mean=0.2,
+            spread=0.1,
+            memories=lambda: cosines,
+            of=lambda positions: np.full(len(positions), 0.4, np.float32),
+            nearest=lambda count: (np.arange(6), None),
+        )
+        monkeypatch.setattr(engine.vectors, "similar", lambda *_: similarity)
+    assert engine.recall.search("s", now).hits[0].ref == "knew"
+    assert engine.recall.search("s", before).hits[0].ref == "kold"
 
 
 def test_cues_find_a_message_that_shares_no_word_with_the_question(engine):
@@ -123,7 +164,7 @@ def test_the_cached_terms_of_many_memories_follow_the_ledger(engine, damaged):
     chat(engine, "s")
     commit(engine, *(state(f"k{number}", f"Shelf {number} holds jars") for number in range(400)))
     engine.recall.warm("s")
-    (cached,) = engine.store.library("s").cache.glob("memories-*")
+    (cached,) = engine.store.library("s").cache.glob("memory-terms-*")
     if damaged:
         cached.write_bytes(cached.read_bytes()[:-500])
     commit(engine, state("k7", "Shelf 7 holds lanterns"), drop=("k8",))

@@ -74,7 +74,7 @@ class Matcher:
                 ]
             for other in (*related.get(word.text, ()), *related_words(word)):
                 counts = [holders.setdefault(term, count(term)) for term in other.terms]
-                if all(counts):
+                if all(counts) or other.weight >= 1:  # A memory may have a synonym that no message has.
                     score = word.weight * other.weight * min(idf(min(counts), total), ceiling)
                     self.shares.append((2, row, other.terms[counts.index(min(counts))], score))
         self._holders = holders

@@ -1,6 +1,7 @@
 """Finding the memories that answer a question, and those that their links lead to."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +9,12 @@ import numpy as np
 from suzu_engine.knowledge.ledger import Ledger
 from suzu_engine.knowledge.memory import USER, Memory
 from suzu_engine.recall.matching import RELATED_WEIGHT, Matcher
-from suzu_engine.recall.memory_index import NAMED, Postings
+from suzu_engine.recall.memory_index import CUT, NAMED, Postings
 from suzu_engine.recall.question import Question, find_name
 from suzu_engine.recall.results import Reason
 from suzu_engine.text.bm25 import PIECE_WEIGHT, idf
-from suzu_engine.text.tokens import LIGHT, Word, fold, words
+from suzu_engine.text.related import related_words
+from suzu_engine.text.tokens import LIGHT, Word, fold, is_chinese, terms, words
 
 _CANDIDATES = 40
 _COMMON = 300
@@ -25,7 +27,11 @@ _LINKED = 0.7
 """The share of a memory's score that passes along a link."""
 _FORMER = 0.85
 _OTHER_SUBJECT = 0.4
-_NOT_THE_USER = 0.6
+_NOT_THE_USER = 0.45
+_INSIDE_A_WORD = 0.6
+_SUMMARY = 0.7
+_PASSING = 0.8
+_SLOT = 1.3
 _IMAGINED = 0.7
 _FRAMING = 0.2
 _TYPICAL_TERMS = 40
@@ -64,6 +70,7 @@ def find_memories(
 ) -> list[Found]:
     """The best first. `closeness` is how near in meaning a memory is, from 0 to 1."""
     by_words = _by_words(matcher, postings)
+    asked = {one.terms[0] for word in matcher.words for one in (word, *related_words(word)) if one.weight > LIGHT}
     found: dict[str, Found] = {}
     for key in {**by_words, **closeness}:
         memory = ledger.memories.get(key)
@@ -73,6 +80,8 @@ def find_memories(
                 ("words",) if not meaning else ("meaning",) if not wording else ("words", "meaning")
             )
             score = (wording + meaning - wording * meaning) * _fit(memory, question)
+            if memory.slot and not asked.isdisjoint(_slot_terms(memory.slot)):
+                score *= _SLOT  # The question is about the very thing that this state tracks.
             found[key] = Found(memory, score, why, wording)
     for source in sorted(found.values(), key=lambda one: -one.score)[:_FOLLOWED]:
         for memory in linked(source.memory, ledger, postings) if source.score >= _LEAST_FOLLOWED else ():
@@ -112,14 +121,17 @@ def _by_words(matcher: Matcher, postings: Postings) -> dict[str, float]:
     """The share of the question's worth that each of the best memories holds."""
     if not postings.ids or not matcher.words:
         return {}
-    fields, rows, terms, worth = zip(*matcher.shares, strict=True)
+    fields, rows, wanted, worth = zip(*matcher.shares, strict=True)
     holders = [
         some[:0] if field and len(some) > _COMMON else some
-        for field, some in zip(fields, postings.slots(terms), strict=True)
+        for field, some in zip(fields, postings.slots(wanted), strict=True)
     ]
     slots, sizes = np.concatenate(holders), [len(some) for some in holders]
     scores = np.repeat(_FIELDS.take(fields) * worth, sizes)
-    total = float(matcher.worth.sum())
+    # A memory is a plain statement, which has no "now" or "what kind of" to match, however rare those words are.
+    worths, light = matcher.worth[:, None], np.array([[word.weight <= LIGHT] for word in matcher.words])
+    counts = np.where(light, _FRAMING * np.minimum((worths[~light].max(initial=0) or np.inf) / worths, 1), 1)
+    total = float((counts * worths).sum())
     rough = np.bincount(slots, scores, 1)
     held = np.flatnonzero(rough > _LEAST_COVER * total)
     if len(held) > 2 * _CANDIDATES:
@@ -131,18 +143,29 @@ def _by_words(matcher: Matcher, postings: Postings) -> dict[str, float]:
     columns[held] = np.arange(len(held))
     shape = len(matcher.words), len(held) + 1
     each = np.bincount(np.repeat(rows, sizes) * shape[1] + columns[slots], scores, shape[0] * shape[1]).reshape(shape)
-    # A memory is a plain statement, which has no "now" or "what kind of" to match.
-    counts = np.array([1.0 if word.weight > LIGHT else _FRAMING for word in matcher.words])[:, None]
-    worths = matcher.worth[:, None]
-    shares = (counts * np.minimum(each[:, :-1], worths)).sum(0) / (counts * worths).sum()
+    ceilings = np.repeat(worths, shape[1], axis=1)
+    chinese = [row for row, word in enumerate(matcher.words) if is_chinese(word.text)]
+    for row, exact in zip(chinese, postings.slots([CUT + matcher.words[row].text for row in chinese]), strict=True):
+        ceilings[row] *= _INSIDE_A_WORD
+        ceilings[row, columns[exact[exact < len(columns)]]] = worths[row]
+    shares = (counts * np.minimum(each, ceilings)[:, :-1]).sum(0) / total
     shares /= np.maximum(0.9 + 0.1 * postings.lengths[held] / _TYPICAL_TERMS, 1)
     best = np.argsort(-shares, kind="stable")[: min(_CANDIDATES, np.count_nonzero(shares > _LEAST_COVER))]
     return dict(zip((postings.ids[slot] for slot in held[best].tolist()), shares[best].tolist(), strict=True))
 
 
+@lru_cache(maxsize=1024)
+def _slot_terms(slot: str) -> frozenset[str]:
+    return frozenset(terms(slot.replace("_", " ")))
+
+
 def _fit(memory: Memory, question: Question) -> float:
     """How far a memory is about the person, the time, the world and the state of things that the question means."""
     fit = 1.0 if memory.world == "real" else _IMAGINED
+    if not memory.is_claim:
+        fit *= _SUMMARY
+    if memory.kind == "event" and question.order and not question.wants_time:
+        fit *= _PASSING  # "Now" and "before" ask how things stand or stood.
     if memory.kind == "state" and question.order >= 0 and not memory.is_current:
         fit *= _FORMER
     if memory.kind == "state" and question.order < 0 and memory.is_current:

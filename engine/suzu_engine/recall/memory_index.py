@@ -17,12 +17,14 @@ from suzu_engine.recall.index import VERSION
 from suzu_engine.recall.traits import code
 from suzu_engine.store.files import write_atomic
 from suzu_engine.store.library import Library
-from suzu_engine.text.tokens import terms
+from suzu_engine.text.tokens import chinese_words, terms
 
 _SAVE_AFTER = 300
 _SLOT = np.uint64(0xFFFFFFFF)
 _LINK = "→"
 """A link is indexed as a term, which leads back from its target. No text gives a term that starts like this."""
+CUT = "|"
+"""Marks a Chinese word as jieba cuts it, which tells 住 (live) from 住院 (be in hospital)."""
 NAMED = "="
 """Marks the terms of an entity's names, if it has more than one."""
 
@@ -55,7 +57,7 @@ class MemoryIndex:
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._path = library.cache / f"memories-{VERSION}.npz"
+        self._path = library.cache / f"memory-terms-{VERSION}.npz"
         self._mutex = threading.Lock()
         self._postings = self._load(ledger_of(library))
         self._slots = {key: slot for slot, key in enumerate(self._postings.ids)}
@@ -107,4 +109,9 @@ def _terms(memory: Memory) -> set[str]:
     subject = "" if memory.subject in (USER, ASSISTANT) else memory.subject
     said = "\n".join((memory.title, memory.text, subject, memory.slot.replace("_", " "), *memory.cues, *memory.aliases))
     names = terms("\n".join((memory.title, *memory.aliases))) if memory.aliases else []
-    return {*terms(said), *(_LINK + link.target for link in memory.links), *(NAMED + term for term in names)}
+    return {
+        *terms(said),
+        *(CUT + word for word in chinese_words(said)),
+        *(_LINK + link.target for link in memory.links),
+        *(NAMED + term for term in names),
+    }

@@ -70,6 +70,11 @@ def words(text: str) -> list[Word]:
     return list({word.terms: word for word in found if word}.values())
 
 
+def chinese_words(text: str) -> list[str]:
+    """The Chinese in a text, cut as `words` would cut it."""
+    return [word for run in _HAN.findall(_plain(text)) for word, _ in _tagged(run)]
+
+
 def as_word(folded: str) -> Word | None:
     """A text that is known to be one word, uncut. None for a stop word."""
     return _unspaced_word(folded, 1.0) if _HAN.match(folded) else _spaced_word(folded)
