@@ -131,3 +131,14 @@ def test_moves_that_would_strand_a_session_are_refused(engine, old, new):
     ]:
         with pytest.raises(SuzuError, match=cause):
             move()
+
+
+def test_undo_passes_over_what_has_left_and_never_brings_it_back(engine):
+    engine.memories.remember("a", "Keeps bees")
+    engine.companion.attach("b", "a")
+    first, second = (engine.memories.remember("b", text) for text in ("Plays viola", "Plays strings"))
+    merged = engine.memories.merge("a", first.id, [second.id])
+    engine.companion.detach("b")
+    with pytest.raises(SuzuError, match="moved with its session"):
+        engine.memories.undo("a", merged.number)
+    assert engine.memories.undo("a").number == 1 and engine.memories.find("a") == []

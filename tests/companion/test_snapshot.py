@@ -178,3 +178,9 @@ def test_any_receipts_are_taken_calmly(talk, receipts):
 @given(st.text("ab 汉🍜", min_size=1, max_size=400), st.integers(20, 200))
 def test_a_cut_line_fits(text, tokens):
     assert cut_to(Line(Memory(id="kabcdefgh", kind="state", text=text), "hot", text), tokens).tokens <= tokens
+
+
+def test_a_plan_comes_with_its_day(talk, clock):
+    talk.extracted("Will sit the harp exam", category="goal", ongoing_until=clock.now.date(), pinned=True)
+    clock.advance(days=30)
+    assert "(planned for 2026-03-05) Will sit the harp exam" in talk.turn("hello")

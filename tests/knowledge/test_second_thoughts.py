@@ -157,3 +157,20 @@ def test_a_state_given_an_end_is_over(engine, tell):
 def test_the_user_is_the_user_in_any_letter_case(engine):
     run(engine, "remember", "Is a nurse", "--subject", "User", "--category", "identity")
     assert [card.text for card in engine.companion.profile("s").parts["confirmed"]] == ["Is a nurse"]
+
+
+def test_a_tools_new_address_is_as_private_as_the_old(engine, tell, clock):
+    york = tell("I live in York", "Lives in York", state="condition/residence")
+    engine.memories.edit("s", york.id, recall_only=True)
+    tell("I moved to Leeds", "Moved house")
+    arguments = {"summary": "Lives in Leeds", "source_excerpt": "moved to Leeds", "fact_key": "residence"}
+    tools.call(engine, "s", "memory_remember", arguments)
+    assert "Lives in Leeds" in current(engine) and "Lives in" not in engine.companion.snapshot("s", "Leeds").text
+
+
+def test_pinning_several_is_one_change(engine):
+    ids = [engine.memories.remember("s", text).id for text in ("Keeps bees", "Likes figs")]
+    engine.memories.edit_all("s", ids, pinned=True)
+    assert len(engine.companion.tiers("s").pinned) == 2
+    engine.memories.undo("s")
+    assert engine.companion.tiers("s").pinned == []

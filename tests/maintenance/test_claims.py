@@ -390,3 +390,9 @@ def test_nodes_land_on_the_outline_and_follow_aliases_and_merges(engine):
     maintain(engine, reply)
     assert (claims(engine)[-1].subject, claims(engine)[-1].targets("about")) == ("Theo", [theo.id])
     assert nodes(engine, "entity").keys() == {"Theo"} and nodes(engine, "episode").keys() == {"My title"}
+
+
+def test_a_vague_start_claims_no_day_before_the_state_surely_held(engine):
+    chat(engine, "s", "I took up pottery recently")
+    maintain(engine, [claim("Does pottery", "took up pottery", state="habit/pottery", when="recently")])
+    assert claims(engine)[0].start == START.date()

@@ -1,7 +1,8 @@
 """The memory graph."""
 
 from suzu_engine.facade.part import Part
-from suzu_engine.knowledge.graph import GraphBuilder, KnowledgeGraph
+from suzu_engine.knowledge.graph import KnowledgeGraph
+from suzu_engine.knowledge.graph_builder import GraphBuilder
 
 
 class Graph(Part):

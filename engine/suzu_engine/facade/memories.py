@@ -10,7 +10,7 @@ from suzu_engine.errors import Conflict, SuzuError
 from suzu_engine.facade.part import Part
 from suzu_engine.knowledge.change import Actor, Change
 from suzu_engine.knowledge.edits import Editor
-from suzu_engine.knowledge.ledger import Ledger, Version, ledger_of
+from suzu_engine.knowledge.ledger import CHANGED_MEANWHILE, Ledger, Version, ledger_of
 from suzu_engine.knowledge.memory import Category, Evidence, Kind, Memory, Status, name_key, unique
 from suzu_engine.knowledge.merging import merge, split
 from suzu_engine.knowledge.undo import last_undoable, undo
@@ -152,10 +152,17 @@ class Memories(Part):
         editor = self._editor(session, actor, memory_id)
         current = editor.draft.get(memory_id)
         if base and any(getattr(base, name, None) != getattr(current, name, None) for name in fields):
-            raise Conflict("That memory was changed elsewhere meanwhile. Look at it again, then retry.")
+            raise Conflict(CHANGED_MEANWHILE)
         if editor.edit(memory_id, **fields).status == "review" and actor == "user":
             editor.accept(memory_id)
         return editor.commit("edit", reason)
+
+    def edit_all(self, session: str, memory_ids: Sequence[str], **fields: Any) -> Change:
+        """Give several memories the same handling, such as `pinned`, in one change."""
+        editor = self._editor(session, "user", *memory_ids)
+        for memory_id in memory_ids:
+            editor.edit(memory_id, **fields)
+        return editor.commit("edit")
 
     def accept(self, session: str, memory_ids: Sequence[str], *, reason: str = "") -> Change:
         """Make claims live, in the place of what they were in conflict with."""

@@ -29,7 +29,7 @@ class Counts(msgspec.Struct):
 
 
 def counts_of(library: Library) -> Counts:
-    path = library.cache / "counts-1.json"
+    path = library.cached("counts-1.json")
     try:
         counts = read_document(path, Counts)
     except Damaged:

@@ -60,6 +60,7 @@ class Editor:
                 before = self.draft.find(memory.id)
                 if before and before.is_current and not memory.is_current:
                     self._check_may_reword(before)
+            put = put if effects.get("undoes") else tuple(map(self._as_discreet, put))
         change = Change(
             time=self._now,
             actor=self._actor,
@@ -140,7 +141,7 @@ class Editor:
         elif memory.kind == "state":
             memory = self._kept_in_order(memory)
         accepted = replace(memory, status="live", concern=None, note="", proposal_for="", by_user=True)
-        if not any(evidence.stance == "for" for evidence in accepted.evidence):
+        if not accepted.support:
             accepted = replace(accepted, basis="manual")
         self.draft.put(accepted)
         for relation in ("supersedes", "corrects", "contradicts"):
@@ -158,6 +159,14 @@ class Editor:
             for old in map(self.draft.find, (*memory.targets("supersedes"), *memory.targets("corrects"))):
                 if old and old.phase in ("superseded", "corrected"):
                     self.draft.put(replace(old, phase="current", end=None))
+
+    def _as_discreet(self, memory: Memory) -> Memory:
+        """A new address is as private as the old: a state that goes live takes over its forerunner's recall-only."""
+        stored = self.draft.seen[memory.id]
+        if memory.status != "live" or (stored and stored.status != "review") or memory.pinned:
+            return memory
+        forerunners = map(self.draft.find, memory.targets("supersedes"))
+        return replace(memory, recall_only=True) if any(old and old.recall_only for old in forerunners) else memory
 
     def _as_proposed(self, target: Memory, proposal: Memory) -> Memory:
         """Only what the proposal changes is taken, so that the target's handling and later edits stand."""

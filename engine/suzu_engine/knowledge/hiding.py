@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from suzu_engine.errors import SuzuError
 from suzu_engine.knowledge.ledger import Ledger
+from suzu_engine.knowledge.lookup import by_target
 from suzu_engine.knowledge.memory import Evidence, Memory, name_key
 from suzu_engine.knowledge.mentions import speaks_of
 from suzu_engine.store.archive import Archive
@@ -53,7 +54,7 @@ def overruled(ledger: Ledger, text: str, evidence: Evidence) -> Memory | None:
 def sources_of(ledger: Ledger, memory: Memory) -> set[int]:
     """The messages that any version of a memory has quoted."""
     versions = (version.memory for version in ledger.versions.get(memory.id, ()))
-    return {span.position for old in versions if old for span in old.evidence if span.stance == "for"}
+    return {position for old in versions if old for position in old.support}
 
 
 def with_replies(archive: Archive, positions: Iterable[int]) -> set[int]:
@@ -76,8 +77,7 @@ def resting_on(ledger: Ledger, positions: set[int]) -> list[Memory]:
             memory
             for memory in map(ledger.memories.__getitem__, keys)
             if memory.is_claim and memory.status != "rejected"
-            if (support := {span.position for span in memory.evidence if span.stance == "for"}) & positions
-            if support - positions <= ledger.hidden
+            if memory.support & positions and memory.support - positions <= ledger.hidden
         ]
 
 
@@ -89,11 +89,11 @@ def withdrawn(ledger: Ledger, memories: list[Memory], positions: set[int]) -> tu
     put = [replace(memory, status="rejected", pinned=False) for memory in memories]
     gone = {memory.id for memory in memories}
     named = {link.target for memory in memories for link in memory.links if link.relation in ("about", "in_topic")}
-    live = [memory for memory in ledger.live() if memory.id not in gone]
-    in_use = {link.target for memory in live if memory.is_claim for link in memory.links} if named else set()
+    users = ((key, memory) for key in named for memory in ledger.having(by_target, key))
+    in_use = {key for key, memory in users if memory.is_claim and memory.status == "live" and memory.id not in gone}
     hidden = sorted(positions)
-    for node in live:
-        if node.is_claim or node.by_user:
+    for node in ledger.all():
+        if node.is_claim or node.by_user or node.status != "live":
             continue
         retells = node.span and bisect_left(hidden, min(node.span)) < bisect_right(hidden, max(node.span))
         if retells or (node.id in named and node.id not in in_use):

@@ -15,6 +15,8 @@ from suzu_engine.knowledge.memory import Memory
 from suzu_engine.store.library import Library
 from suzu_engine.text.cleaning import clean
 
+CHANGED_MEANWHILE = "That memory was changed elsewhere meanwhile. Look at it again, then retry."
+
 
 class Version(NamedTuple):
     change: Change
@@ -94,7 +96,7 @@ class Ledger:
             if change.mark and change.mark.start != self.marks.get(change.session, 0):
                 raise Conflict("These messages were maintained elsewhere meanwhile. Nothing was written twice.")
             if any(self.memories.get(key) != memory for key, memory in (seen or {}).items()):
-                raise Conflict("That memory was changed elsewhere meanwhile. Look at it again, then retry.")
+                raise Conflict(CHANGED_MEANWHILE)
             change = replace(change, number=self.changes[-1].number + 1 if self.changes else 1)
             self._log.append([change])
             self.follow()

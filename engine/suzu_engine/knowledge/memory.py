@@ -144,6 +144,11 @@ class Memory(Record, frozen=True, kw_only=True):
     def is_current(self) -> bool:
         return self.status == "live" and self.phase in ("current", "paused")
 
+    @property
+    def support(self) -> set[int]:
+        """The positions of the messages quoted for it."""
+        return {evidence.position for evidence in self.evidence if evidence.stance == "for"}
+
     def targets(self, relation: Relation) -> list[str]:
         return [link.target for link in self.links if link.relation == relation]
 

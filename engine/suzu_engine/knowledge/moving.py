@@ -33,7 +33,7 @@ def share_of(library: Library, session: str) -> Share:
     ours: set[str] = set()
     theirs: set[str] = set()
     for memory in everything:
-        rests_on = memory.span or [span.position for span in memory.evidence if span.stance == "for"]
+        rests_on = memory.span or memory.support
         inside = [position in own for position in rests_on]
         mine = memory.session == session or (bool(inside) and all(inside))
         nodes = [memory.id, *memory.targets("about"), *memory.targets("in_topic")]

@@ -29,7 +29,7 @@ def order_of(state: Memory) -> tuple[date, float, int]:
     said = state.learned.date() if state.learned else None
     is_quoted = state.evidence and not state.by_user
     day = (said or state.start if is_quoted else state.start or said) or date.min
-    position = min((evidence.position for evidence in state.evidence if evidence.stance == "for"), default=-1)
+    position = min(state.support, default=-1)
     return day, state.learned.timestamp() if state.learned else -math.inf, position
 
 

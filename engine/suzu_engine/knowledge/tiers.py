@@ -179,7 +179,7 @@ class Tiers:
         time_at, is_users = rows["time"].item, rows["user"].item
         values = []
         for memory in map(self._memories.__getitem__, places):
-            cited = {span.position for span in memory.evidence if span.stance == "for" and span.position < len(rows)}
+            cited = {position for position in memory.support if position < len(rows)}
             quoted = [time_at(at) for at in cited if is_users(at) and at not in ledger.hidden]
             # A time before 1970, like a missing one, is too old to matter, and Windows cannot convert it.
             quoted = [at for at in quoted if at > 0]

@@ -19,7 +19,7 @@ def last_undoable(ledger: Ledger, session: str) -> Change:
     """The newest change that a person or a tool made in the session, and that still stands."""
     for change in reversed(ledger.changes):
         stands = not change.undoes and change.number not in ledger.undone and change.action not in _MOVES
-        if stands and change.actor in ("user", "tool") and change.session == session:
+        if stands and change.actor in ("user", "tool") and change.session == session and not _has_left(ledger, change):
             return change
     raise SuzuError("There is nothing to undo. `suzu audit` lists every change, to undo one by its number.")
 
@@ -31,6 +31,8 @@ def undo(editor: Editor, change: Change) -> Change:
         raise SuzuError(f"Change {change.number} is undone already.")
     if change.action in _MOVES:
         raise SuzuError(f"Change {change.number} moved a session. `suzu attach` or `suzu detach` moves it back.")
+    if change.actor != "model" and _has_left(ledger, change):
+        raise SuzuError(f"What change {change.number} changed has moved with its session. Edit it there.")
     written: dict[str, Memory | None] = {memory.id: memory for memory in change.put} | dict.fromkeys(change.drop)
     created = []
     for memory_id, after in written.items():
@@ -57,6 +59,12 @@ def undo(editor: Editor, change: Change) -> Change:
         settled=tuple(remark.position for remark in change.set_aside if change.undoes),
         set_aside=tuple(waited.get(position, Remark(position, "")) for position in change.settled),
     )
+
+
+def _has_left(ledger: Ledger, change: Change) -> bool:
+    """One of its memories has since gone to another library."""
+    lasts = (ledger.versions[memory.id][-1] for memory in change.put)
+    return any(last.memory is None and last.change.action in _MOVES for last in lasts)
 
 
 def _remainder(change: Change, created: Memory, current: Memory, draft: Draft) -> Memory | None:

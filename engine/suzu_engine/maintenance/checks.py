@@ -45,6 +45,12 @@ class Quotes(NamedTuple):
 class Days(NamedTuple):
     start: date | None = None
     end: date | None = None
+    is_vague: bool = False
+
+    @property
+    def since(self) -> date | None:
+        """A state's start. "Recently" names no day, so it is the one by which the state surely held."""
+        return self.end if self.is_vague else self.start
 
 
 def find_quotes(claim: Claim, batch: Batch) -> Quotes:
@@ -102,7 +108,7 @@ def _days_of(period: Period) -> Days:
     if period.start and period.end and (period.kind, period.precision) == ("approximate", "day"):
         day = period.start + (period.end - period.start) // 2
         return Days(day, day)
-    return Days(period.start, period.end)
+    return Days(period.start, period.end, period.kind == "vague")
 
 
 def doubt_about(memory: Memory, claim: Claim, quotes: Quotes) -> tuple[Concern, str] | None:

@@ -134,7 +134,8 @@ class Claims:
         if claim.requirement and memory.kind == "state" and memory.world == "real":
             memory = replace(memory, section="requirement", subject=USER)
         is_plan = memory.kind == "state" and memory.category == "goal" and not (claim.past or claim.op in _PHASES)
-        start, end = find_days(claim.when, quotes.found, self._zone, is_plan=is_plan)
+        days = find_days(claim.when, quotes.found, self._zone, is_plan=is_plan)
+        start, end = days.start, days.end
         if memory.kind == "event":
             return replace(memory, start=start, end=end)
         if claim.past:
@@ -144,7 +145,7 @@ class Claims:
         today = memory.learned.date() if memory.learned else None
         if today and end and (end >= today if memory.category == "goal" else start and start > today):
             return replace(memory, start=today, ongoing_until=end)
-        return replace(memory, start=start or today)
+        return replace(memory, start=days.since or today)
 
     def _speaker(self, quotes: Quotes) -> str:
         """Whom a claim is about when the model names nobody."""

@@ -85,7 +85,7 @@ class Snapshot(msgspec.Struct, frozen=True):
 def digest_of(memory: Memory) -> str:
     """Changes with what a memory says, and not with its tier, stage or evidence."""
     says = memory.text, memory.subject, memory.world, memory.phase, memory.basis == "observed", _dates(memory)
-    return f"{zlib.crc32(repr(says).encode()):08x}"
+    return f"{zlib.crc32(repr((*says, _due(memory))).encode()):08x}"
 
 
 def line_of(memory: Memory, heading: Heading, labels: Labels, text: str = "", quote: str = "") -> Line:
@@ -93,6 +93,7 @@ def line_of(memory: Memory, heading: Heading, labels: Labels, text: str = "", qu
     plain = memory.section is not None or heading in ("confirmed", "observed", "identity")
     marks = (
         _dates(memory),
+        f"{labels.marks['due']} {due}" if (due := _due(memory)) else "",
         labels.marks.get(memory.world, "") if heading != "roleplay" else "",
         labels.marks.get(memory.phase, ""),
         labels.marks["observed"] if memory.basis == "observed" and heading != "observed" else "",
@@ -204,6 +205,11 @@ def _level(sizes: list[int], room: int) -> int:
             return room // (len(sizes) - index)
         room -= size
     return BUDGET
+
+
+def _due(memory: Memory) -> str:
+    """A plan stays open past its day, and without the day it would read as still ahead."""
+    return str(memory.ongoing_until) if memory.category == "goal" and memory.ongoing_until else ""
 
 
 def _dates(memory: Memory) -> str:

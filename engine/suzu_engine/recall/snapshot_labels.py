@@ -47,6 +47,7 @@ ENGLISH = Labels(
         "roleplay": "role-play",
         "hypothetical": "hypothetical",
         "paused": "paused",
+        "due": "planned for",
         "observed": "unconfirmed",
         "assistant": "about you",
     },
@@ -80,5 +81,12 @@ CHINESE = Labels(
         "observed": "观察所得，未经确认：",
         "hot": "相关记忆：",
     },
-    marks={"roleplay": "扮演", "hypothetical": "假设", "paused": "暂停", "observed": "未确认", "assistant": "关于你"},
+    marks={
+        "roleplay": "扮演",
+        "hypothetical": "假设",
+        "paused": "暂停",
+        "due": "原定",
+        "observed": "未确认",
+        "assistant": "关于你",
+    },
 )
