@@ -322,7 +322,8 @@ class MemoryPage(Page[Listing[T]]):
 
     def _set(self, said: str, **fields: Any) -> None:
         session, ids = self.session, [memory.id for memory in self.chosen if memory.is_claim and memory.is_current]
-        self.write(lambda: [self.engine.memories.edit(session, key, **fields) for key in ids], t(f"edit.{said}"))
+        if ids:
+            self.write(partial(self.engine.memories.edit_all, session, ids, **fields), t(f"edit.{said}"))
 
     def _list(self, items: Sequence[T]) -> None:
         self.rows.set_items(

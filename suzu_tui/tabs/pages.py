@@ -48,9 +48,9 @@ class Page(Calls, Widget, Generic[D]):
     def clear(self) -> None:
         """Show nothing of the session before."""
 
-    def badge(self) -> str:
-        """Beside its title."""
-        return ""
+    @property
+    def unsaved(self) -> bool:
+        return False
 
 
 class PagedTab(Tab[tuple[Page[Any], Any]]):
@@ -109,6 +109,7 @@ class PagedTab(Tab[tuple[Page[Any], Any]]):
             title = Content.styled(
                 t(f"{self.name}.{name}"), "bold underline $primary" if page is self.page else "$muted"
             )
-            text = Content.assemble(("▸" if page is self.page else " ", "$primary"), title, (page.badge(), "$warning"))
-            parts.append((text if page.badge() else text + " ", partial(self.action_page, name)))
+            sign, draft = "▸" if page is self.page else " ", "*" if page.unsaved else " "
+            text = Content.assemble((sign, "$primary"), title, (draft, "$warning"))
+            parts.append((text, partial(self.action_page, name)))
         self._bar.show(parts, [(Content.styled("←→", "bold $accent"), partial(self.action_turn, 1))])

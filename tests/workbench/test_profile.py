@@ -180,3 +180,10 @@ async def test_every_page_opens_read_only_and_none_can_be_edited(engine, lang):
                 await ui.press("e", "a", "right")
                 assert ui.app.screen is ui.app.main and not ui.app.drafts
                 assert "…" not in ui.text.splitlines()[2]
+
+
+async def test_pinning_several_is_one_change_to_undo(engine):
+    async with workbench(engine, *page(3), "j", "j", "space", "space", "p") as ui:
+        await ui.see("4 pinned")
+        await ui.press("z")
+        await ui.see("2 pinned")

@@ -64,8 +64,9 @@ class FormPage(Page[Stored]):
         self.preview.show(loading())
         self._previewed = None
 
-    def badge(self) -> str:
-        return "*" if self._owner in self.workbench.drafts else ""
+    @property
+    def unsaved(self) -> bool:
+        return self._owner in self.workbench.drafts
 
     @on(SettingsForm.Changed)
     @on(RowList.Highlighted)

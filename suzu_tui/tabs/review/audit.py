@@ -109,7 +109,7 @@ class AuditPage(Page[list[AuditEntry]]):
         line = Content.assemble(
             (f"{moment(change.time, self.workbench.zone)[5:]}  ", "$muted"),
             fit(safe(_action(change), "$accent" if change.actor == "user" else "$secondary", line=True), 12),
-            safe(translated("review", about), "strike $muted" if entry.undone else "", line=True),
+            safe(translated("review", about) or "—", "strike $muted" if entry.undone else "", line=True),
         )
         return spread(line, Content.styled(t("review.is_undone") if entry.undone else more, "$muted"), width)
 

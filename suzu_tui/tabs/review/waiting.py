@@ -71,9 +71,6 @@ class WaitingPage(MemoryPage[Item]):
         memories = self.engine.memories
         return Listing([*memories.waiting(session), *memories.set_aside(session)], t("review.queue"))
 
-    def badge(self) -> str:
-        return f" {len(self.data.items):,} " if self.data and self.data.items else ""
-
     def key_of(self, item: Item) -> Hashable:
         return item.id if isinstance(item, Memory) else item.message.ref
 
