@@ -12,6 +12,8 @@ export class Chat {
   #shim;
   #agent;
   #stamp = '';
+  // A new fork goes by its parent's settings until the engine has given it its own.
+  #parent;
   #plan;
   #refreshing = Promise.resolve();
   #unregister = [];
@@ -21,10 +23,13 @@ export class Chat {
   #turn = '';
   #failedAt = 0;
 
-  constructor(shim, agent) {
+  constructor(shim, agent, isNew) {
     this.#shim = shim;
     this.#agent = agent;
     this.id = agent.session.id;
+    // A fork of a chat that is on at that moment is on too: it is how DSH regenerates a reply.
+    const { parentSession, isSeeded } = agent.session.header;
+    if (isNew && isSeeded && parentSession && shim.folder.switchOf(parentSession)) this.#parent = parentSession;
   }
 
   get on() {
@@ -38,16 +43,16 @@ export class Chat {
   }
 
   async #follow() {
-    const { ctx, folder, engine, hookMs, started } = this.#shim;
-    const { parentSession, isSeeded, createdAt } = this.#agent.session.header;
+    const { ctx, folder, engine, hookMs } = this.#shim;
     const stamp = folder.switchOf(this.id);
-    // A new fork of a chat that is on carries on with memory: it is how DSH regenerates a reply.
-    const forked = Boolean(!stamp && isSeeded && createdAt >= started && !folder.knows(this.id) && folder.switchOf(parentSession));
-    if (stamp === this.#stamp && !forked) return;
-    if (forked) await ctx.get('sessions').flush(this.#agent.session);
-    const plan = stamp || forked ? await engine.ask('plan', { session: this.id, forked }, { ms: hookMs }) : null;
+    if (stamp) this.#parent = undefined;
+    const parent = this.#parent;
+    if (stamp === this.#stamp && !parent) return;
+    if (parent) await ctx.get('sessions').flush(this.#agent.session);
+    const plan = stamp || parent ? await engine.ask('plan', { session: this.id, parent }, { ms: hookMs }) : null;
     if (JSON.stringify(plan?.tools) !== JSON.stringify(this.#plan?.tools)) this.#offer(plan?.tools ?? []);
-    [this.#stamp, this.#plan] = [forked ? 'forked' : stamp, plan];
+    [this.#stamp, this.#plan] = [stamp, plan];
+    if (!plan) this.#parent = undefined;
   }
 
   // Whether the tools have changed since this was last asked.
@@ -74,9 +79,10 @@ export class Chat {
     }
   }
 
+  // The persona needs no engine, so a companion stays itself while that starts or is down.
   withPersona(prompt) {
-    const text = this.#plan.persona;
-    this.#show(prompt);
+    const text = this.#shim.folder.personaOf(this.#parent ?? this.id);
+    if (this.on) this.#show(prompt);
     if (!text) return prompt;
     const own = { name: PERSONA, text, interpolate: false };
     const found = prompt.sections.findIndex(section => section.name === PERSONA);
@@ -91,9 +97,8 @@ export class Chat {
     this.#seen = system;
     const filled = text => text.replace(/\{\{(\w+)\}\}/g, (whole, name) => variables[name] ?? whole).trim();
     const persona = filled(sections.find(section => section.name === PERSONA)?.text ?? '');
-    model.learnTemplate(this.#agent).then(() => {
-      engine.tell('seen', { session: this.id, persona, system: filled(system), compaction: model.template });
-    });
+    const seen = { session: this.id, persona, system: filled(system) };
+    model.learnTemplate(this.#agent).then(() => engine.tell('seen', { ...seen, compaction: model.template }));
   }
 
   async compactEarly(signal) {

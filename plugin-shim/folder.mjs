@@ -38,14 +38,16 @@ export class Folder {
 
   // Empty for a session that is off; otherwise a stamp that changes with its settings.
   switchOf(id) {
-    const record = this.#read(path.join(this.root, 'sessions', `${keyOf(id)}.json`));
+    const record = this.#record(id);
     if (record.value?.enabled !== true) return '';
     const config = this.#read(path.join(this.root, 'config.json'));
     return config.value?.enabled === false ? '' : record.stamp;
   }
 
-  knows(id) {
-    return fs.existsSync(path.join(this.root, 'sessions', `${keyOf(id)}.json`));
+  // Empty unless the session is on and has a persona of its own.
+  personaOf(id) {
+    const { personaMode, persona } = this.#record(id).value ?? {};
+    return (personaMode === 'custom' && this.switchOf(id) && persona?.trim()) || '';
   }
 
   drop(session, event) {
@@ -72,7 +74,11 @@ export class Folder {
   close() {
     clearInterval(this.#heartbeat);
     this.#heartbeat = undefined;
-    fs.rmSync(this.#statusFile, { force: true });
+    try {
+      fs.unlinkSync(this.#statusFile);
+    } catch {
+      // Windows refuses while someone reads it. Without its heartbeat it soon counts for nothing.
+    }
   }
 
   #publish(change) {
@@ -84,13 +90,17 @@ export class Folder {
     }
   }
 
+  #record(id) {
+    return this.#read(path.join(this.root, 'sessions', `${keyOf(id)}.json`));
+  }
+
   #read(file) {
     const stat = fs.statSync(file, { bigint: true, throwIfNoEntry: false });
     if (!stat) return {};
     const stamp = `${stat.ino}:${stat.mtimeNs}:${stat.size}`;
     if (this.#documents.get(file)?.stamp !== stamp) {
       try {
-        this.#documents.set(file, { stamp, value: { enabled: readJson(file).enabled } });
+        this.#documents.set(file, { stamp, value: readJson(file) });
       } catch (error) {
         throw new Error(`${file} cannot be read (${error.code ?? 'damaged'}). Run \`suzu verify\``);
       }

@@ -39,7 +39,7 @@ export function apply(ctx, given) {
       problems: ({ problems }) => folder.report('work', ...problems),
     },
   });
-  const shim = { ctx, folder, engine, model, hookMs: config.hookTimeoutMs ?? 2000, started: Date.now() };
+  const shim = { ctx, folder, engine, model, hookMs: config.hookTimeoutMs ?? 2000 };
   const chats = new Map();
   ctx.effect(() => () => {
     engine.close();
@@ -49,8 +49,8 @@ export function apply(ctx, given) {
 
   // In a subagent's session the "user" is the parent model.
   const isChat = session => session.header.origin !== 'subagent';
-  const chatOf = agent => {
-    if (agent && !chats.has(agent) && isChat(agent.session)) chats.set(agent, new Chat(shim, agent));
+  const chatOf = (agent, isNew = false) => {
+    if (agent && !chats.has(agent) && isChat(agent.session)) chats.set(agent, new Chat(shim, agent, isNew));
     return chats.get(agent);
   };
   const guarded = async (part, work) => {
@@ -75,7 +75,9 @@ export function apply(ctx, given) {
   });
 
   // Not awaited: it only gives the engine a head start.
-  ctx.on('agent/created', ({ agent }) => void guarded('Offering the tools', () => chatOf(agent)?.refresh()));
+  ctx.on('agent/created', ({ agent, source }) => {
+    guarded('Offering the tools', () => chatOf(agent, source !== 'resume')?.refresh());
+  });
   ctx.on('agent/disposed', ({ agent }) => void chats.delete(agent));
 
   ctx.on('system-prompt/assemble', async (_draft, context, next) => {
@@ -87,7 +89,7 @@ export function apply(ctx, given) {
     });
     if (again) return again;
     const prompt = await next();
-    return (chat?.on && (await guarded('The persona', () => chat.withPersona(prompt)))) || prompt;
+    return (await guarded('The persona', () => chat?.withPersona(prompt))) ?? prompt;
   });
 
   ctx.on('agent/pre-step', async ({ agent, step, signal }, next) => {
@@ -113,7 +115,10 @@ export function apply(ctx, given) {
           const request = { session: agent.session.id, name, text: rawInput ?? '' };
           return { kind: 'success', text: await engine.ask('command', request, { signal }) };
         } catch (error) {
-          return { kind: 'error', text: (error instanceof Unavailable && folder.problems.join('\n')) || error.message };
+          if (!(error instanceof Unavailable)) return { kind: 'error', text: error.message };
+          // Messages still reach the inbox, so nobody may think that the chat is off.
+          const instead = name === 'off' ? [`Memory was NOT switched off. Run \`suzu disable ${agent.session.id}\`.`] : [];
+          return { kind: 'error', text: [...instead, folder.problems.join('\n') || error.message].join('\n') };
         }
       };
       commands.register({ name: `suzu-memory-${name}`, ...declared, handler });

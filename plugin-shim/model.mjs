@@ -44,6 +44,7 @@ export class Model {
       if (chunk.type === 'usage') answer.usage = chunk.usage;
       if (chunk.type === 'finish') Object.assign(answer, { finish: chunk.reason.kind, failure: chunk.reason.failure });
     }
+    if (instruction) job.failure = answer.failure;
     for (const [name, count] of Object.entries((job && answer.usage) ?? {})) job.usage[name] = (job.usage[name] ?? 0) + count;
     return answer;
   }
@@ -73,7 +74,9 @@ export class Model {
     } catch (error) {
       if (error instanceof Unavailable) return yield* next();
       const kind = options.signal?.aborted ? 'aborted' : 'error';
-      return yield { type: 'finish', reason: { kind, failure: { code: 'SUZU_COMPACTION', message: error.message } } };
+      // DSH recovers from some failures of its own request, and knows them by their code.
+      const failure = { code: 'SUZU_COMPACTION', ...job.failure, message: error.message };
+      return yield { type: 'finish', reason: { kind, failure } };
     } finally {
       this.#jobs.delete(number);
     }

@@ -44,7 +44,9 @@ def test_a_code_page_half_an_emoji_and_a_dead_or_hung_engine_harm_no_chat(dsh):
 
 def test_without_an_engine_events_wait_and_status_says_why(dsh):
     dsh.start(settings={"python": str(dsh.root / "no-such-python")}, wait=False)
-    dsh.say("s", "and so on, " * 400)
+    dsh.engine.sessions.configure("s", {"personaMode": "custom", "persona": "You are a bard."})
+    assert "You are a bard." in dsh.say("s", "and so on, " * 400).prompt
+    assert "NOT switched off. Run `suzu disable s`" in dsh.command("s", "/suzu-memory-off", "error")
     dsh.command("s", "/compact")
     assert "ENOENT" in dsh.command("s", "/suzu-memory-status", "error")
     assert dsh.engine.capture.health().waiting == 2

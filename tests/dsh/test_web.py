@@ -38,7 +38,8 @@ def test_a_fork_knows_the_map_and_neither_the_horse_nor_the_discarded_reply(tmp_
         assert "green" not in dsh.call("tale", "Remind me.", SEARCH, query="heron")
 
         dsh.command("tale", "/suzu-memory-off")
-        assert SEARCH not in dsh.say(dsh.fork("tale"), "And here?").tools
+        private = dsh.fork("tale")
+        assert SEARCH not in dsh.say(private, "And here?").tools
 
         dsh.engine.config.set({"automaticMaintenance": False})
         dsh.engine.sessions.configure(fork, {"compaction.enabled": True, "compaction.thresholdRatio": 0.05})
@@ -48,12 +49,33 @@ def test_a_fork_knows_the_map_and_neither_the_horse_nor_the_discarded_reply(tmp_
         assert "A short note." in dsh.say(fork, "Go on.").text
 
         dsh.command("tale", "/suzu-memory-on")
+        assert SEARCH not in dsh.say(private, "Still between us?").tools
+        assert not dsh.engine.sessions.status(private).stored
         dsh.say("tale", "Send a scout.", Call("subagent", {"description": "scout", "prompt": "Scout the marsh."}))
         scout = until(lambda: next((turn for turn in dsh.model.turns if "Scout the marsh." in turn.newest), None))
         assert SEARCH not in scout.tools
         assert len(dsh.engine.sessions.in_dsh()) == 3
         assert "Scout the marsh." not in dsh.archived("tale", 10)
         assert dsh.engine.capture.health().problems == ()
+
+
+def test_a_regenerated_reply_keeps_its_persona_and_tools_while_the_library_is_copied(tmp_path):
+    with Dsh(tmp_path, "web") as dsh:
+        dsh.install().start()
+        dsh.engine.sessions.enable("tale")
+        dsh.engine.sessions.configure("tale", {"personaMode": "custom", "persona": "You are a bard."})
+        dsh.say("tale", "The knight finds a map.", "Good.")
+        with dsh.engine.store.folder.locked("custody"):  # The copy waits for this.
+            fork = dsh.fork("tale")
+            request = dsh.say(fork, "And then?", "A heron.")
+            assert dsh.engine.capture.health().problems == ()
+        assert "You are a bard." in request.prompt
+        assert SEARCH in request.tools
+        assert "finds a map" in dsh.call(fork, "Remind me.", SEARCH, query="knight map")
+        assert dsh.archived(fork, 6)[:5] == ["The knight finds a map.", "Good.", "And then?", "A heron.", "Remind me."]
+        dsh.engine.sessions.disable(fork)
+        assert "bard" not in dsh.say(fork, "Off now.").prompt
+        assert not dsh.engine.sessions.get(fork).enabled
 
 
 def test_the_bundle_finds_suzu_on_the_path_and_takes_settings_from_its_row(tmp_path):

@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+from suzu_engine.host import slow_work
+from suzu_engine.knowledge.ledger import ledger_of
 from tests.dsh.rig import has_ended, until
 from tests.support import SUZU
 
@@ -26,6 +28,16 @@ def test_no_engine_outlives_a_killed_host(engine):
             host.kill()
         until(lambda pid=pid: has_ended(pid), 10)
     assert engine.custody.verify().ok
+
+
+def test_a_turn_does_not_wait_for_a_large_library_and_the_next_one_makes_up_for_it(engine, monkeypatch):
+    monkeypatch.setattr(slow_work, "LARGE_LEDGER_BYTES", 0)
+    engine.sessions.enable("s")
+    engine.companion.set_card("s", "preference", "Likes oolong")
+    served = slow_work.SlowWork(engine, lambda session: None)
+    with ledger_of(engine.store.library("s")).mutex:  # As while it is being loaded.
+        assert served.inject("s", "Hello.", [], first=False) is None
+    assert "oolong" in until(lambda: served.inject("s", "Hello again.", [], first=False)).text
 
 
 def test_bad_lines_and_another_version_are_answered_or_ignored(engine):

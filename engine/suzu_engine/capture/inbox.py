@@ -6,13 +6,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from suzu_engine.capture.events import MALFORMED, messages_in
 from suzu_engine.errors import SuzuError, describe
-from suzu_engine.store.files import check_version, write_atomic
+from suzu_engine.store.files import check_version, patiently, write_atomic
 from suzu_engine.store.folder import DataFolder
 from suzu_engine.store.messages import Message
 from suzu_engine.store.sessions import check_session_id
@@ -48,7 +49,7 @@ def drain(store: Store, failed: Callable[[str], None]) -> set[str]:
                     if _archive(store, session, [message for messages in files.values() for message in messages]):
                         gained.add(session)
                     for path in files:
-                        path.unlink(missing_ok=True)
+                        patiently(partial(path.unlink, missing_ok=True))
                 except (SuzuError, OSError) as error:
                     failed(describe(error))
     return gained
@@ -64,7 +65,7 @@ def _read(folder: DataFolder, paths: list[Path], failed: Callable[[str], None]) 
     sessions: dict[str, dict[Path, list[Message]]] = defaultdict(dict)
     for path in paths:
         try:
-            data = path.read_bytes()
+            data = patiently(path.read_bytes)
             try:
                 dropped = json.loads(data)
                 check_version(dropped["version"], path)

@@ -52,6 +52,7 @@ class Background:
 
     def start(self) -> None:
         remove_leftovers(self._engine.store.folder)
+        self._engine.vectors.never_wait()
         for work in (self._watch, self._backfill, self._index, self._embed, self._maintain):
             threading.Thread(target=self._forever, args=(work,), name=f"suzu{work.__name__}", daemon=True).start()
         threading.Thread(target=self._preload, daemon=True).start()
@@ -96,23 +97,27 @@ class Background:
     def _watch(self) -> None:
         import watchfiles
 
-        folder = self._engine.store.folder
         changes = watchfiles.watch(
-            make_folder(folder.inbox),
+            make_folder(self._engine.store.folder.inbox),
             watch_filter=lambda change, path: change != watchfiles.Change.deleted and path.endswith(".json"),
             step=10,
             debounce=20,
             rust_timeout=_RETRY_MS,
             yield_on_timeout=True,
             recursive=False,
+            poll_delay_ms=50,  # Under WSL it polls.
         )
-        self.drain()
+        # If the system has no watch to spare, this look is the one that each retry makes.
+        self._look()
         # A change is only a wake-up call: files may be older than the watch, or left over from a failure.
         for _ in changes:
             self._set_problem(self._watch.__name__, "")
-            self.drain()
-            for request in requests.take(folder, os.getpid()):
-                threading.Thread(target=self._answer, args=(request,), daemon=True).start()
+            self._look()
+
+    def _look(self) -> None:
+        self.drain()
+        for request in requests.take(self._engine.store.folder, os.getpid()):
+            threading.Thread(target=self._answer, args=(request,), daemon=True).start()
 
     def _answer(self, request: requests.Request) -> None:
         try:

@@ -1,6 +1,7 @@
 """`suzu serve`: the shim's child, which answers its hooks."""
 
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from suzu_engine.host import compaction, tools
 from suzu_engine.host.background import Background
 from suzu_engine.host.commands import Commands
 from suzu_engine.host.lent_model import LentModel
+from suzu_engine.host.slow_work import SlowWork
 from suzu_engine.host.wire import PROTOCOL, Wire, take_stdio
 
 _COMPACT_SECONDS = 3600.0
@@ -26,6 +28,8 @@ _LAST_DRAIN_SECONDS = 2.0
 def serve(engine: Engine) -> NoReturn:
     # A hook must not wait 5 ms for each background thread to give up the interpreter.
     sys.setswitchinterval(0.0005)
+    # Ctrl-C in DSH's terminal reaches its children too. The engine ends when DSH closes the pipe.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     wire = Wire(*take_stdio())
     try:
         wire.listen(Server(engine, wire).handle)
@@ -45,6 +49,7 @@ class Server:
         self._engine, self._wire = engine, wire
         self._commands = Commands(engine)
         self._background = Background(engine, lambda problems: wire.tell("problems", problems=problems), self._fulfil)
+        self._slow = SlowWork(engine, self._background.opened)
 
     def handle(self, operation: str, arguments: dict[str, Any], stop: threading.Event) -> Any:
         method: Callable[..., Any] | None = getattr(self, f"on_{operation}", None)
@@ -65,10 +70,10 @@ class Server:
     def on_ping(self, stop: threading.Event) -> None:
         """Shows that the engine is slow, not hung."""
 
-    def on_plan(self, stop: threading.Event, session: str, forked: bool = False) -> Any:
-        """What a session is given. The shim asks again only when its settings change."""
-        if forked:
-            self._engine.sessions.enable(session)
+    def on_plan(self, stop: threading.Event, session: str, parent: str = "") -> Any:
+        """What a session is given. The shim asks again only when its settings change. A new fork names its parent."""
+        if parent and self._slow.fork(session):
+            session = parent
         if not self._engine.store.is_on(session):
             return None
         self._background.opened(session)
@@ -78,21 +83,22 @@ class Server:
                 {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
                 for tool in tools.offered(self._engine, session)
             ],
-            "persona": record.persona.strip() if record.persona_mode == "custom" else "",
             "compactAt": record.compaction.threshold_ratio if record.compaction.enabled else 0,
         }
 
     def on_inject(self, stop: threading.Event, session: str, text: str, receipts: list[str], first: bool) -> Any:
-        injection = self._engine.companion.inject(session, text, receipts, first_turn=first)
+        injection = self._slow.inject(session, text, receipts, first)
         return injection and {"text": injection.text, "receipt": injection.receipt}
 
     def on_tool(self, stop: threading.Event, session: str, name: str, given: object, turn: str) -> str:
+        self._slow.await_fork(session)
         if not self._engine.store.is_on(session):
             raise SuzuError("Memory is off for this session.")
         self._background.drain()
         return tools.call(self._engine, session, name, given, turn=turn)
 
     def on_command(self, stop: threading.Event, session: str, name: str, text: str) -> str:
+        self._slow.await_fork(session)
         self._background.drain()
         return self._commands.run(name, session, text.strip(), stop)
 
