@@ -90,6 +90,22 @@ def test_what_was_imported_before_install_stays_in_sight(tmp_path):
     assert json.loads(run("status", "--json").stdout)["sessions"][0]["messages"] == 1
 
 
+def test_a_data_folder_is_the_same_however_it_is_spelled(profile, tmp_path):
+    for spelling in (profile / ".." / ".." / "kept", profile.parents[1] / "kept", profile / ".." / ".." / "kept"):
+        assert run("--data", spelling, "install").returncode == 0
+        assert locate(spelling).profile == profile
+    write(profile, read(profile) + "- id: suzu-memory\n  config: {offPeakOnly: true}\n")
+    assert "replaces the one with dataRoot" in run("doctor").stdout
+
+
+def test_a_bundle_counts_as_installed(profile):
+    (profile.parent / "sdk").mkdir()
+    (profile / "package.json").write_text(json.dumps({"dsh": {"profile": {"bundles": ["dsh-suzu-shim"]}}}), "utf-8")
+    with Engine.open() as engine:
+        assert engine.store.folder.root.parent == profile
+        assert engine.capture.health().installed
+
+
 def test_several_profiles_need_a_choice(profile):
     (profile.parent / "sdk").mkdir()
     (profile.parent / "node_modules").mkdir()

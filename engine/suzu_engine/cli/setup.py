@@ -13,7 +13,7 @@ _SHIPPED_PROFILES = ("web", "headless", "sdk", "sdk-minimal", "acp")
 
 def _chosen_profile(options: Options, installed_only: bool = False) -> Path:
     from suzu_engine.store.locations import dsh_home, locate, profile_named, profiles
-    from suzu_engine.store.patch import SHIM_FOLDER
+    from suzu_engine.store.patch import has_shim
 
     home = dsh_home()
     found = profiles(home)
@@ -27,7 +27,7 @@ def _chosen_profile(options: Options, installed_only: bool = False) -> Path:
     if options.data and (owner := locate(options.data).profile):
         return owner
     if installed_only:
-        found = [path for path in found if (path / SHIM_FOLDER).is_dir()] or found[:1]
+        found = list(filter(has_shim, found)) or found[:1]
     names = [path.name for path in found]
     if not names:
         raise SuzuError(f"There is no DSH profile in {home}. Start DSH once, set DSH_HOME, or give --profile NAME.")
@@ -50,7 +50,7 @@ def install_command(options: Options, yes: bool, no_encoder: bool) -> None:
     from suzu_engine.store.locations import data_of
 
     profile = _chosen_profile(options)
-    changed = install(profile, options.data and options.data.expanduser().absolute())
+    changed = install(profile, options.data and options.data.expanduser().resolve())
     with Engine(data_of(profile), dsh_home=profile.parents[1]) as engine:
         engine.capture.adopt_row(profile)
         show(f"Suzu is {'now' if changed else 'already'} in profile {profile.name}. Data: {engine.store.folder.root}")
@@ -91,8 +91,13 @@ def doctor_command(options: Options, as_json: bool) -> None:
 
 
 @click.command("serve")
-def serve_command() -> None:
+@click.pass_obj
+def serve_command(options: Options) -> None:
     """Run the engine for the shim, on stdin and stdout. DSH starts this itself."""
+    from suzu_engine.engine import Engine
     from suzu_engine.host.serve import serve
+    from suzu_engine.store.locations import locate
 
-    serve(open_engine())
+    # Not `open_engine`, which would keep the first turn waiting until the inbox is drained.
+    location = locate(options.data, options.profile)
+    serve(Engine(location.data, dsh_home=location.dsh_home))

@@ -19,9 +19,9 @@ from suzu_engine.capture.requests import Outcome
 from suzu_engine.errors import SuzuError
 from suzu_engine.facade.part import Part
 from suzu_engine.store.library import Stale
-from suzu_engine.store.locations import data_of, profiles
+from suzu_engine.store.locations import keeps_memory_in, profiles
 from suzu_engine.store.messages import Message
-from suzu_engine.store.patch import SHIM_FOLDER, row_config
+from suzu_engine.store.patch import has_shim, row_config
 from suzu_engine.store.sessions import Session
 from suzu_engine.store.store import Progress, no_progress
 
@@ -127,11 +127,8 @@ class Capture(Part):
         )
 
     def _installed(self) -> bool:
-        for profile in profiles(self._engine.dsh_home) if self._engine.dsh_home else ():
-            with suppress(SuzuError):
-                if (profile / SHIM_FOLDER).is_dir() and data_of(profile) == self._store.folder.root:
-                    return True
-        return False
+        home, data = self._engine.dsh_home, self._store.folder.root
+        return bool(home and any(has_shim(profile) and keeps_memory_in(profile, data) for profile in profiles(home)))
 
     def serving(self) -> bool:
         """Whether an engine inside DSH is there to take a request."""

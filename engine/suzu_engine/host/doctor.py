@@ -16,7 +16,7 @@ from suzu_engine.errors import SuzuError, describe
 from suzu_engine.host import install
 from suzu_engine.store.files import make_folder
 from suzu_engine.store.locations import Location, profiles
-from suzu_engine.store.patch import ROW, SHIM_FOLDER, layers, own_rows, read_patch, row_config
+from suzu_engine.store.patch import BUNDLE, ROW, SHIM_FOLDER, bundles_of, layers, own_rows, read_patch, row_config
 
 TESTED_DSH = "0.2"
 _START_SECONDS = 60
@@ -82,7 +82,10 @@ def _shim(location: Location) -> Findings:
     rows = [row for path in layers(profile) for row in own_rows(path, read_patch(path))]
     if next((row["disabled"] for row in reversed(rows) if "disabled" in row), False):
         yield "fail", f"The {ROW} row of profile {profile.name} is disabled. Enable it in DSH or in its patch file."
-    elif install.BUNDLE not in install.bundles_of(profile) and install.outdated(profile):
+    elif "dataRoot" not in row_config(profile) and any("dataRoot" in (row.get("config") or ()) for row in rows):
+        fix = "Put all its settings in one row, or your memory stays out of sight."
+        yield "fail", f"A later {ROW} row of profile {profile.name} replaces the one with dataRoot. {fix}"
+    elif BUNDLE not in bundles_of(profile) and install.outdated(profile):
         yield "fail", "Its files are missing, or not those of this Suzu. Run `suzu install`, then restart DSH."
     else:
         yield "ok", f"It is in profile {profile.name}."

@@ -3,16 +3,23 @@
 import json
 import shutil
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from suzu_engine.errors import SuzuError
 from suzu_engine.host import patching
 from suzu_engine.store.files import write_atomic
-from suzu_engine.store.locations import DATA_FOLDER, bundled, data_of
-from suzu_engine.store.patch import PATCH_FILE, SHIM_FOLDER, layers, own_rows, read_patch, row_config
+from suzu_engine.store.locations import DATA_FOLDER, bundled, data_of, keeps_memory_in
+from suzu_engine.store.patch import (
+    BUNDLE,
+    PATCH_FILE,
+    SHIM_FOLDER,
+    bundles_of,
+    layers,
+    own_rows,
+    read_patch,
+    row_config,
+)
 
-BUNDLE = "dsh-suzu-shim"
 ORIGINAL_PLUGIN = "dsh-suzu-memory"
 POINTER = "engine.json"
 """Beside the shim: the Python that has the engine. It is not in the row, where any other `config` would replace it."""
@@ -20,13 +27,6 @@ POINTER = "engine.json"
 
 def shim_files() -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in sorted(bundled("plugin-shim").glob("*.mjs"))}
-
-
-def bundles_of(profile: Path) -> list[str]:
-    """The packages that `dsh plugin add` has put into a profile."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return list(json.loads((profile / "package.json").read_bytes())["dsh"]["profile"]["bundles"])
-    return []
 
 
 def has_row(profile: Path) -> bool:
@@ -44,7 +44,7 @@ def install(profile: Path, data: Path | None = None) -> bool:
     before = read_patch(path)
     text = before if has_row(profile) else patching.with_row(path, before)
     data = data or _used_before_install(profile)
-    if data and data != data_of(profile):
+    if data and not keeps_memory_in(profile, data):
         if row_config(profile):
             raise SuzuError(f"The row in {path} has settings already. Set dataRoot there, and install without --data.")
         text = patching.with_settings(path, text, {"dataRoot": str(data)})

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from suzu_engine.errors import SuzuError
-from suzu_engine.store.patch import SHIM_FOLDER, row_config
+from suzu_engine.store.patch import has_shim, row_config
 
 DATA_FOLDER = "suzu-memory"
 
@@ -43,6 +43,12 @@ def data_of(profile: Path) -> Path:
     return Path(os.path.normpath(profile / Path(root).expanduser()))
 
 
+def keeps_memory_in(profile: Path, data: Path) -> bool:
+    with suppress(SuzuError):  # --data must work however broken a profile is.
+        return data_of(profile).resolve() == data.resolve()
+    return False
+
+
 def locate(data: Path | None = None, profile: str | None = None) -> Location:
     """What `--data`, `--profile` or neither means."""
     home = dsh_home()
@@ -50,16 +56,13 @@ def locate(data: Path | None = None, profile: str | None = None) -> Location:
         data = data.expanduser().absolute()
         if data.name == DATA_FOLDER and data.parent.parent.name == "profiles":
             home = data.parents[2]
-        for folder in profiles(home):
-            with suppress(SuzuError):  # --data must work however broken a profile is.
-                if data_of(folder) == data:
-                    return Location(data, home, folder)
-        return Location(data, home)
+        owners = [folder for folder in profiles(home) if keeps_memory_in(folder, data)]
+        return Location(data, home, max(owners, key=has_shim, default=None))
     if profile is not None:
         folder = profile_named(home, profile)
         return Location(data_of(folder), home, folder)
     every = [Location(data_of(folder), home, folder) for folder in profiles(home)]
-    installed = [found for found in every if found.profile and (found.profile / SHIM_FOLDER).is_dir()]
+    installed = [found for found in every if found.profile and has_shim(found.profile)]
     used = installed or [found for found in every if found.data.is_dir()]
     if len({found.data for found in used}) > 1:
         names = ", ".join(found.profile.name for found in used if found.profile)

@@ -1,10 +1,11 @@
-"""Reading the shim's row in DSH's patch files."""
+"""Reading how the shim is in a DSH profile: as a row in its patch files, or as a bundle."""
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +17,21 @@ if TYPE_CHECKING:
 ROW = "suzu-memory"
 PATCH_FILE = "cordis.patch.yml"
 SHIM_FOLDER = "suzu-shim"
+BUNDLE = "dsh-suzu-shim"
 
 _CONFIG = re.compile(r"""config["']?\s*:""")
+
+
+def bundles_of(profile: Path) -> list[str]:
+    """The packages that `dsh plugin add` has put into a profile."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return list(json.loads((profile / "package.json").read_bytes())["dsh"]["profile"]["bundles"])
+    return []
+
+
+def has_shim(profile: Path) -> bool:
+    """Whether the shim's files are there, whatever the state of its row."""
+    return (profile / SHIM_FOLDER).is_dir() or BUNDLE in bundles_of(profile)
 
 
 def read_patch(path: Path) -> str:
