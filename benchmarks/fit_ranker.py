@@ -3,7 +3,8 @@
     python -m benchmarks.fit_ranker --encoder NAME|DIR [--data DIR] [--write] FILE...
 
 The loss is a softmax over each question's candidates. Every chat is scored, through real packing, by weights that
-were fitted without it. Sessions already in `--data` are used as they are.
+were fitted without it. The status is a logistic fit of answerable against never-discussed questions, to which
+never_discussed.json adds. Sessions already in `--data` are used as they are.
 """
 
 import json
@@ -11,6 +12,7 @@ import tempfile
 from collections import Counter, defaultdict
 from functools import partial
 from importlib import resources
+from itertools import cycle
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -20,10 +22,15 @@ import numpy as np
 
 from benchmarks import labelled
 from suzu_engine.recall.layout import Shown
+from suzu_engine.recall.question import Speakers
+from suzu_engine.recall.ranking import rank
 from suzu_engine.recall.search import Request, Search
+from suzu_engine.recall.status import signs
 
 FOLDS = 5
 PENALTY = 0.002
+CAUTION = 1.5
+"""How much worse it is to claim a memory that is not there than to doubt one that is."""
 
 
 class Example(NamedTuple):
@@ -34,14 +41,16 @@ class Example(NamedTuple):
 
 
 def examples_of(engine, chats):
+    added = json.loads(Path(__file__).with_name("never_discussed.json").read_bytes())
     for number, chat in enumerate(chats):
         engine.vectors.build(chat.session)
         library, settings = engine.store.library(chat.session), engine.store.settings()
-        for question in chat.questions:
-            if question["evidence"]:
-                request = Request(question["question"], (), chat.now, labelled.BUDGET, 0)
-                search = Search(library, settings, request, partial(engine.vectors.similar, chat.session))
-                yield Example(chat, question, search, number % FOLDS)
+        names = cycle(sorted(library.view(Speakers).names().values()))
+        unasked = [{"question": text.format(next(names)), "evidence": []} for text in added.get(chat.source, ())]
+        for question in chat.questions + unasked:
+            request = Request(question["question"], (), chat.now, labelled.BUDGET, 0)
+            search = Search(library, settings, request, partial(engine.vectors.similar, chat.session))
+            yield Example(chat, question, search, number % FOLDS)
 
 
 def fit(examples, names):
@@ -78,6 +87,31 @@ def cross_validate(examples, names):
     return {source: round(100 * mean(values), 1) for source, values in shares.items()}
 
 
+def fit_status(examples, weights):
+    """Each file counts the same, and within it the two kinds of question count the same, but for CAUTION."""
+    examples = [example for example in examples if len(example.search.candidates.positions)]
+    groups = [(example.chat.source, bool(example.question["evidence"])) for example in examples]
+    sizes = Counter(groups)
+    shares = np.array(
+        [((source, False) in sizes) * (1 if real else CAUTION) / sizes[source, real] for source, real in groups]
+    )
+    found = [signs(search.features, rank(search.features, weights), search.matcher) for _, _, search, _ in examples]
+    table = np.array([list(row.values()) for row in found], float)
+    discussed = np.array([real for _, real in groups])
+    odds = np.zeros(table.shape[1])
+    for _ in range(20):
+        chances = 1 / (1 + np.exp(-table @ odds))
+        gradient = table.T @ (shares * (chances - discussed)) + PENALTY * odds
+        hessian = (table.T * shares * chances * (1 - chances)) @ table + PENALTY * np.eye(len(odds))
+        odds -= np.linalg.solve(hessian, gradient)
+    for group in sorted(sizes):
+        sure = mean((table @ odds > 0)[[other == group for other in groups]].tolist())
+        click.echo(
+            f"status: {group[0]}, {sizes[group]} {'answerable' if group[1] else 'never discussed'}: {sure:.0%} sure"
+        )
+    return {name: round(weight, 2) for name, weight in zip(found[0], odds.tolist(), strict=True)}
+
+
 @click.command(help=__doc__)
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
 @click.option("--encoder", required=True, help="The local encoder for the weights with meaning.")
@@ -88,10 +122,13 @@ def main(files, encoder, data, write):
     with tempfile.TemporaryDirectory() as scratch:
         for mode, model in (("words", None), ("meaning", encoder)):
             with labelled.open_engine(data or Path(scratch, "data"), model) as engine:
-                examples = list(examples_of(engine, labelled.load(engine, files, scratch)))
+                every = list(examples_of(engine, labelled.load(engine, files, scratch)))
+                examples = [example for example in every if example.question["evidence"]]
                 names = sorted({name for example in examples for name in example.search.features})
                 fitted[mode] = fit(examples, names)
                 click.echo(f"{mode}: evidence recall when held out, %: {cross_validate(examples, names)}")
+                if not model:
+                    fitted["status"] = fit_status(every, fitted[mode])
     text = json.dumps(fitted, indent=2, sort_keys=True) + "\n"
     if write:
         Path(str(resources.files("suzu_engine.recall") / "weights.json")).write_text(text, "ascii")

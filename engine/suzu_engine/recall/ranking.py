@@ -44,7 +44,7 @@ class Ranking(NamedTuple):
 
 @cache
 def fitted() -> dict[str, dict[str, float]]:
-    """Weights by feature, for searches with `words` only and with `meaning`. benchmarks/fit_ranker.py writes them."""
+    """Weights for searches with `words` only, with `meaning`, and for the `status`, from benchmarks/fit_ranker.py."""
     weights: dict[str, dict[str, float]] = json.loads(
         resources.files(__package__).joinpath("weights.json").read_bytes()
     )

@@ -71,9 +71,9 @@ class Search:
         self._speakers = library.view(Speakers).names()
         self.question = read_question(request.query, request.now.astimezone(settings.zone), self._speakers, settings)
         aliases = other_names(self.question, self._ledger, self._postings)
-        self._matcher = Matcher(reader, self.question.words, aliases, request.present)
+        self.matcher = Matcher(reader, self.question.words, aliases, request.present)
         self._similarity = similar(self.question.own_words) if self.question.words else None
-        self.memories = find_memories(self.question, self._matcher, self._ledger, self._postings, self._near_memories())
+        self.memories = find_memories(self.question, self.matcher, self._ledger, self._postings, self._near_memories())
         self._worthy = _worthy(self.memories)
         self._asked_for = self._anchored_memories()
         self._anchors = np.array([p for ref in request.anchors if (p := self._message_at(ref)) is not None], np.intp)
@@ -92,7 +92,7 @@ class Search:
                 request.budget,
                 request.limit,
                 language,
-                self._matcher.words,
+                self.matcher.words,
                 self._speakers,
                 self._settings,
                 self._archive,
@@ -157,7 +157,7 @@ class Search:
         question, timeline = self.question, self._timeline
         seeds = max(self._request.budget // _CHARACTERS_PER_SEED, stage.SEEDS)
         hidden = self._hidden
-        rankings = stage.by_words(question, self._matcher.boosts(), self._reader, seeds, hidden)
+        rankings = stage.by_words(question, self.matcher.boosts(), self._reader, seeds, hidden)
         if similarity := self._similarity:
             rankings.append(stage.visible(lambda count: similarity.nearest(count)[0].tolist(), seeds, hidden))
         found = (*self._asked_for, *self.memories)
@@ -173,7 +173,7 @@ class Search:
 
     def _features(self) -> feature.Features:
         candidates, question = self.candidates, self.question
-        features = feature.word_features(self._matcher, candidates)
+        features = feature.word_features(self.matcher, candidates)
         relevance = features["context.behind"]
         if self._similarity:
             nearness = self._standard(self._similarity.of(candidates.positions))
@@ -195,7 +195,7 @@ class Search:
             return "matched"
         if not ranking.relevant.any() and not self._worthy:
             return "not_found"
-        sure = self.question.browses or is_sure(self.features, ranking, self._matcher, self._worthy)
+        sure = self.question.browses or is_sure(self.features, ranking, self.matcher, self._worthy)
         return "matched" if sure else "ambiguous"
 
     def _language(self) -> wording.Language:
