@@ -22,6 +22,17 @@ BEGIN, END = "-----BEGIN RSA PRIVATE KEY-----", "-----END RSA PRIVATE KEY-----"
         ("DB_PASSWORD=hunter2! ok", "DB_PASSWORD=[secret] ok"),
         (f"key:\n{BEGIN}\nMIIfake0000000000000000\nAb==\n{END}\nthanks", "key:\n[secret]\nthanks"),
         (f"{BEGIN}\nMIIfake0000000000000000\n后面没了", "[secret]\n后面没了"),
+        ("aws_secret_access_key = fakeXUtnFEMI/K7MDENG/bPxRfiCYFAKE", "aws_secret_access_key = [secret]"),
+        ("api_key=mysecret2024", "api_key=[secret]"),
+        ("bot 123456789:AAfake" + "a1B2" * 7, "bot [secret]"),
+        ("我的key是" + "0a1b" * 8 + ".Fake1234Fake5678", "我的key是[secret]"),
+        ("https://hooks.slack.com/services/T0/B0/" + "x" * 24, "https://hooks.slack.com/services/[secret]"),
+        ("https://example.com/?key=fake1234fake5678&q=1", "https://example.com/?key=[secret]&q=1"),
+        ("postgres://app:p@ss!w0rd@db/main", "postgres://app:[secret]@db/main"),
+        ('{"password": "Tr0ub&dor"}', '{"password": "[secret]"}'),
+        ("password: hunter2Abc!", "password: [secret]"),
+        (r"{\"api_key\": \"fake1234fake5678\"}", r"{\"api_key\": \"[secret]\"}"),
+        (r"keys:\nsk-fake1234fake5678", r"keys:\n[secret]"),
         ("half an emoji \ud83d", "half an emoji \ufffd"),
     ],
 )
@@ -37,6 +48,10 @@ def test_secrets_are_masked_whole(text, cleaned):
         "call hf_hub_download from sk-learn-tutorial",
         "the token is internationalization",
         "commit 3f2a9c1d4e5b6a7f8091a2b3c4d5e6f708192a3b fixed task-1234567890abc",
+        "the secret is persistence2024, said secretary2024report.docx of tokenizer2024model",
+        "ASIAN2024GAMES, npm-package-20240101 and primary_key=customer_identifier1",
+        "a secret /home/lin/projects2024/notes.txt at http://localhost:8080?mail=lin@example.com",
+        "password: required, or password=read_file2(path)",
         "PASSWORD=$FROM_VAULT at https://example.com:8080/a@b",
     ],
 )
@@ -45,7 +60,7 @@ def test_ordinary_text_is_untouched(text):
 
 
 PIECES = st.sampled_from(
-    ["sk-", "token: ", "a1b2c3d4e5f6", "://u:p@", "PASSWORD=", BEGIN, END, " ", "\n", "\ud83d", "猫"]
+    ["sk-", "token: ", "a1b2c3d4e5f6", "://u:p@", "PASSWORD=", "password:", '"', BEGIN, END, " ", "\n", "\ud83d", "猫"]
 )
 
 
