@@ -30,6 +30,7 @@ def main(data: Path | None, profile: str | None, demo: bool, read_only: bool, la
         from suzu_tui.app import Workbench
 
         with open_demo(read_only=read_only) if demo else Engine.open(data, profile, read_only=read_only) as engine:
+            engine.vectors.never_wait()
             app = Workbench(engine, lang=lang, demo=demo)
             app.run()
     except (SuzuError, OSError) as error:

@@ -1,11 +1,13 @@
 import json
 import shutil
 import socket
+import threading
 
 import pytest
 
 from suzu_engine.engine import Engine
 from suzu_engine.errors import Cancelled, SuzuError
+from suzu_engine.models import encoder_local
 from suzu_engine.models.encoder_files import folder_of
 from tests.embeddings_mock import embeddings_service
 from tests.support import chat, suzu
@@ -100,3 +102,17 @@ def test_a_download_needs_consent_and_a_failed_one_names_the_mirror(tmp_path, mo
     assert failed.returncode == 1
     assert mirror.url in failed.stderr and len(failed.stderr.splitlines()) == 1
     assert json.loads(suzu(data, "encoder", "status", "--json").stdout)["needsDownload"]
+
+
+def test_a_process_that_stays_searches_on_words_while_the_encoder_loads(local, monkeypatch):
+    chat(local, "s", "Taxes are due", "I play the cello")
+    release, load = threading.Event(), encoder_local._load
+    monkeypatch.setattr(encoder_local, "_loaded", {})
+    monkeypatch.setattr(encoder_local, "_load", lambda *key: release.wait(60) and load(*key))
+    local.vectors.never_wait()
+    assert "cello" in local.recall.search("s", "cello").text
+    assert local.vectors.similar("s", "musical instrument") is None
+    [loading] = [thread for thread in threading.enumerate() if thread.name == "suzu_encoder"]
+    release.set()
+    loading.join()
+    assert local.vectors.similar("s", "musical instrument").nearest(1)[0].tolist() == [1]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Literal
 
 import msgspec
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from suzu_engine.recall.vectors import Similarity, Space
 
 _TOP_UP = 8
-"""A search makes the missing vectors itself, locally, if they are this few."""
+"""A search has the missing vectors made, locally, if they are this few."""
 _PAUSE_SECONDS = 60.0
 _RETRY_SECONDS = (1.0, 4.0, 15.0)
 
@@ -51,6 +53,8 @@ class Vectors(Part):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._paused: dict[tuple[str, object], float] = {}
+        self._waits = True
+        self._preparing = threading.Lock()
 
     def status(self, session: str | None = None) -> VectorStatus:
         """Whether search uses meaning, and if not, why. It loads no model and sends nothing."""
@@ -130,7 +134,7 @@ class Vectors(Part):
     def similar(self, session: str, query: str) -> Similarity | None:
         """The query's similarity to the library, or None if this search must do with words."""
         from suzu_engine.recall.vectors import Similarity, space_of
-        from suzu_engine.recall.vectors_build import encode_batch, pieces_of
+        from suzu_engine.recall.vectors_build import pieces_of
 
         try:
             encoder = encoder_for(self._store)
@@ -140,20 +144,46 @@ class Vectors(Part):
         if not pieces or self._pause_left("search"):
             return None
         space = space_of(self._library(session), encoder)
+        found = None
+        with self._searching(space):
+            if self._waits:
+                _top_up(space, encoder)
+            if (self._waits or encoder.is_loaded()) and (rows := space.rows()):
+                found = Similarity(space, rows, encoder.encode_query(pieces[0]))
+                _note(space, "search", None)
+            if not (self._waits or encoder.remote):
+                self._prepare_soon(space, encoder)
+        return found
+
+    def never_wait(self) -> None:
+        """For a process that stays: searches leave loading and encoding to a thread, and use words meanwhile."""
+        self._waits = False
+
+    def _prepare_soon(self, space: Space, encoder: Encoder) -> None:
+        def prepare() -> None:
+            try:
+                with self._searching(space):
+                    _top_up(space, encoder)
+                    if space.rows() and not encoder.is_loaded():
+                        encoder.encode_query(HARMLESS)
+            finally:
+                self._preparing.release()
+
+        needed = not encoder.is_loaded() or 0 < space.missing().size <= _TOP_UP
+        if needed and self._preparing.acquire(blocking=False):
+            threading.Thread(target=prepare, name="suzu_encoder", daemon=True).start()
+
+    @contextmanager
+    def _searching(self, space: Space) -> Iterator[None]:
+        """A failure goes to `status`, and leaves searches on words for a while."""
         try:
-            if not encoder.remote and 0 < space.missing().size <= _TOP_UP:
-                with suppress(Conflict):
-                    encode_batch(space, encoder, None, wait=0)
-            rows = space.rows()
-            found = Similarity(space, rows, encoder.encode_query(pieces[0])) if rows else None
+            yield
+        except Conflict:  # An erasure came between.
+            return
         except (SuzuError, OSError) as error:
             if getattr(error, "kind", "") not in ("content", "size"):  # Those concern this query alone.
                 _note(space, "search", error)
                 self._pause("search", _PAUSE_SECONDS)
-            return None
-        if found:
-            _note(space, "search", None)
-        return found
 
     def _build(self, session: str, progress: Progress, *, background: bool = False, send: bool = False) -> int:
         from suzu_engine.models.http import ServiceError
@@ -234,6 +264,14 @@ class Vectors(Part):
     def _configuration(self) -> object:
         """A new setting or key ends a pause at once."""
         return self._store.settings().embedding, self._store.saved_keys().get("embedding")
+
+
+def _top_up(space: Space, encoder: Encoder) -> None:
+    from suzu_engine.recall.vectors_build import encode_batch
+
+    if not encoder.remote and 0 < space.missing().size <= _TOP_UP:
+        with suppress(Conflict):
+            encode_batch(space, encoder, None, wait=0)
 
 
 def _note(space: Space, job: str, error: Exception | None) -> None:

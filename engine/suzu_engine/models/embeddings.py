@@ -45,6 +45,9 @@ class RemoteEncoder:
         self._seconds = settings.timeout_ms / 1000
         self._inputs = _INPUTS
 
+    def is_loaded(self) -> bool:
+        return True
+
     def encode(self, texts: Sequence[str]) -> list[NDArray[Any] | None]:
         vectors: list[NDArray[Any] | None] = []
         while len(vectors) < len(texts):

@@ -30,6 +30,9 @@ class Encoder(Protocol):
     batch: int
     """How many messages to encode between two saves."""
 
+    def is_loaded(self) -> bool:
+        """Whether it can start on a text at once."""
+
     def encode(self, texts: Sequence[str]) -> list[NDArray[Any] | None]:
         """None for a text that it refuses."""
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +17,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _loading = threading.Lock()
+_loaded: dict[tuple[str, Path, str], TextEmbedding] = {}
+"""At most one, since each takes several hundred megabytes."""
 
 
 class LocalEncoder:
@@ -29,6 +30,10 @@ class LocalEncoder:
         self.name = setting
         self._graph = find_graph(setting)
         self.identity = fingerprint(self._graph)
+        self._key = setting, self._graph, self.identity
+
+    def is_loaded(self) -> bool:
+        return self._key in _loaded
 
     def encode(self, texts: Sequence[str]) -> list[NDArray[Any] | None]:
         return list(self._run(texts, query=False))
@@ -39,14 +44,16 @@ class LocalEncoder:
     def _run(self, texts: Sequence[str], query: bool) -> list[NDArray[Any]]:
         try:
             with _loading:
-                model = _load(self.name, self._graph, self.identity)
+                if not self.is_loaded():
+                    _loaded.clear()
+                    _loaded[self._key] = _load(*self._key)
+                model = _loaded[self._key]
             return list(model.query_embed(texts) if query else model.passage_embed(texts, batch_size=16))
         except Exception as error:  # onnxruntime and tokenizers share no narrower base class.
             fix = "Run `suzu encoder download --again`." if is_hub_name(self.name) else "Check embedding.localModel."
             raise SuzuError(f"The encoder {self.name} cannot be run ({one_line(str(error), 160)}). {fix}") from error
 
 
-@lru_cache(maxsize=1)
 def _load(setting: str, graph: Path, identity: str) -> TextEmbedding:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
