@@ -306,3 +306,9 @@ def test_the_command_previews_and_needs_a_yes(engine, data):
     done = suzu(data, "forget", "--session", "s", "--matching", SECRET, "--yes")
     assert "Erased: 2 messages" in done.stdout and "DSH's own log" in done.stdout and "backups" in done.stdout
     assert traces(data, SECRET) == []
+
+
+@pytest.mark.parametrize("phrase", ["暗号是 blue pot", "暗号是blue  pot", "暗 号是blue pot"])
+def test_spaces_beside_chinese_make_no_difference_to_a_phrase(phrase):
+    assert all(map(Phrase(phrase).is_in, ["我的暗号是blue pot", "暗号\n是 blue pot。"]))
+    assert not Phrase(phrase).is_in("暗号是bluepot")

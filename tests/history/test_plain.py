@@ -210,3 +210,27 @@ def test_any_time_is_read_or_refused(written):
     except Unreadable:
         return
     assert time is None or (1900 <= datetime.fromisoformat(time.isoformat()).year <= 2200 and time.timestamp() < 1e10)
+
+
+@pytest.mark.parametrize("session", ["s", None])
+@pytest.mark.parametrize("target", [Target(matching="quartz"), Target(refs=("m1",))])
+def test_an_erased_line_stays_out_when_an_undated_file_is_edited_before_it(engine, take, session, target):
+    secret = "quartz" if target.matching else "My locker word is plumquartz"
+    first = take(plain("helo", secret, "ok"), session=session).session
+    engine.custody.forget(first, target)
+    again = take(plain("hello", secret, "ok"), session=session)
+    assert again.erased == 1 and "quartz" not in "".join(engine.history.export(again.session))
+    assert take(plain("hello", secret), session="chosen").added == 2
+
+
+def test_erasing_an_undated_chat_keeps_no_small_talk_out_of_the_next(engine, take):
+    take(plain("I moved to Kunming", "thank you"))
+    engine.custody.forget("s", Target(everything=True))
+    assert take(plain("I play the cello", "thank you")).added == 2
+
+
+def test_a_backup_is_told_from_an_export(engine, take, tmp_path):
+    take(plain("one"))
+    engine.custody.backup(tmp_path / "backup.zip")
+    with pytest.raises(SuzuError, match="suzu restore"):
+        engine.history.survey(tmp_path / "backup.zip")

@@ -140,3 +140,22 @@ def test_the_forgotten_marks_behave_as_a_set(first, second):
     assert {n for n in range(60) if mark(n) in both} == first | set(second)
     assert {n for n in range(60) if mark(n) in new} == set(second) - first
     assert len(both.marks) == 8 * len(first | set(second))
+
+
+def test_a_newer_archive_closes_its_ledger_to_writing_too(engine):
+    chat(engine, "s", "one")
+    library = engine.store.library("s")
+    library.messages.path.write_bytes(library.messages.path.read_bytes().replace(b'"version":1', b'"version":2'))
+    with pytest.raises(SuzuError, match="Upgrade Suzu"):
+        engine.memories.remember("s", "likes tea")
+    assert b"tea" not in (library.path / "ledger.jsonl").read_bytes()
+
+
+def test_a_read_only_folder_copies_only_the_caches_that_it_uses(engine, monkeypatch):
+    chat(engine, "s", "I play the cello")
+    engine.recall.catch_up("s")
+    monkeypatch.setattr("suzu_engine.recall.index.describe", lambda *_: pytest.fail("It was indexed again."))
+    with Engine(engine.store.folder.root, read_only=True) as reader:
+        assert reader.sessions.status("s").messages == 1
+        assert not list(reader.store.folder.cache.rglob("words-*"))
+        assert "cello" in reader.recall.search("s", "cello").text

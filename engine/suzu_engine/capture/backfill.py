@@ -29,19 +29,19 @@ class _Notes(msgspec.Struct):
     found: str = ""
 
 
-def _notes_path(cache: Path, session: str) -> Path:
-    return cache / f"backfill-1-{key_of(session)}.json"
+def _notes_name(session: str) -> str:
+    return f"backfill-1-{key_of(session)}.json"
 
 
-def _notes(cache: Path, session: str) -> _Notes:
+def _notes(path: Path) -> _Notes:
     with suppress(Damaged):
-        return read_document(_notes_path(cache, session), _Notes) or _Notes()
+        return read_document(path, _Notes) or _Notes()
     return _Notes()
 
 
 def _save(library: Library, session: str, notes: _Notes) -> None:
     with suppress(OSError):  # Without the notes the log is only read again.
-        write_document(_notes_path(library.cache, session), notes, durable=False)
+        write_document(library.cached(_notes_name(session)), notes, durable=False)
 
 
 def batches(log: DshSession, start: int = 0) -> Iterator[tuple[list[Message], int]]:
@@ -68,7 +68,7 @@ def has_news(store: Store, log: DshSession) -> bool:
     """Whether the log has grown since it was last backfilled. This opens no library."""
     key = store.session(log.id).library_key
     generation = current_generation(store.folder.libraries / key)
-    return generation is None or _notes(store.folder.cache_of(key, generation), log.id).cursor != log.cursor
+    return generation is None or _notes(store.folder.cached(key, generation, _notes_name(log.id))).cursor != log.cursor
 
 
 def backfill(store: Store, log: DshSession, progress: Progress) -> int:
@@ -78,7 +78,7 @@ def backfill(store: Store, log: DshSession, progress: Progress) -> int:
     library = store.library(log.id)
     archive = library.view(Archive)
     stat = Path(log.cursor.path).stat()
-    cursor = _notes(library.cache, log.id).cursor.within(log.cursor.path, stat)
+    cursor = _notes(library.cached(_notes_name(log.id))).cursor.within(log.cursor.path, stat)
     added = 0
     for batch, offset in batches(log, cursor.offset):
         if new := [message for message in batch if archive.find(log.id, message.id) is None]:
@@ -90,7 +90,7 @@ def backfill(store: Store, log: DshSession, progress: Progress) -> int:
 
 def accounted_for(library: Library, session: str, message_id: str) -> bool:
     """Whether a message of DSH's was archived or forgotten. A yes is saved: the archive opens too slowly for status."""
-    notes = _notes(library.cache, session)
+    notes = _notes(library.cached(_notes_name(session)))
     if notes.found != message_id:
         from suzu_engine.store.archive import Archive
 

@@ -20,7 +20,7 @@ from suzu_engine.cli.common import (
     yes_option,
 )
 from suzu_engine.errors import SuzuError
-from suzu_engine.text.display import one_line
+from suzu_engine.text.display import counted, one_line
 
 if TYPE_CHECKING:
     from suzu_engine.custody.reports import Erasure
@@ -81,11 +81,9 @@ def forget_command(
 @json_option
 def backup_command(file: Path | None, as_json: bool) -> None:
     """Write everything but the API keys to one checksummed FILE, by default in the data folder's backups/."""
-    from suzu_engine.custody.reports import counted
-
     with progress_bar("Backing up") as progress:
         info = open_engine().custody.backup(file, progress)
-    line = f"Backed up {counted(info.sessions, 'session', 'sessions')} to {info.path} ({info.size:,} bytes)."
+    line = f"Backed up {counted(info.sessions, 'session')} to {info.path} ({info.size:,} bytes)."
     _print({"path": str(info.path), "sessions": info.sessions, "size": info.size}, [line], as_json)
 
 
@@ -94,11 +92,9 @@ def backup_command(file: Path | None, as_json: bool) -> None:
 @yes_option
 def restore_command(file: Path, yes: bool) -> None:
     """Replace what is stored with a backup. What it replaces is kept, and what was erased stays erased."""
-    from suzu_engine.custody.reports import counted
-
     engine = open_engine()
     info = engine.custody.inspect(file)
-    what = f"{counted(info.sessions, 'session', 'sessions')} as of {info.created.astimezone():%Y-%m-%d %H:%M}"
+    what = f"{counted(info.sessions, 'session')} as of {info.created.astimezone():%Y-%m-%d %H:%M}"
     confirm(f"Replace everything in {engine.store.folder.root} with {what}?", yes)
     with progress_bar("Restoring") as progress:
         restored = engine.custody.restore(file, progress)
@@ -111,21 +107,19 @@ def restore_command(file: Path, yes: bool) -> None:
 @json_option
 def verify_command(repair: bool, as_json: bool) -> None:
     """Check the logs, quotes, settings and indexes. It exits 0 only if all are whole and consistent."""
-    from suzu_engine.custody.reports import counted
-
     with progress_bar("Verifying") as progress:
         verdict = open_engine().custody.verify(repair, progress)
     lines = [f"{'Repaired: ' * found.repaired}{found.place}: {found.text}." for found in verdict.findings]
     lines += verdict.notes
     if verdict.ok:
         messages, changes = (
-            counted(verdict.messages, "message", "messages"),
-            counted(verdict.changes, "change", "changes"),
+            counted(verdict.messages, "message"),
+            counted(verdict.changes, "change"),
         )
         lines.append(f"Whole and consistent: {messages} and {changes}.")
     _print({"ok": verdict.ok, "findings": verdict.findings, "notes": verdict.notes}, lines, as_json)
     if not verdict.ok:
-        faults = counted(sum(not found.repaired for found in verdict.findings), "fault", "faults")
+        faults = counted(sum(not found.repaired for found in verdict.findings), "fault")
         first = next(found for found in verdict.findings if not found.repaired)
         fix = "Restore a backup" if repair else "Run `suzu verify --repair`"
         raise SuzuError(f"{faults} found, the first in {first.place}. {fix}.")

@@ -22,6 +22,7 @@ from suzu_engine.cli.common import (
     yes_option,
 )
 from suzu_engine.errors import SuzuError
+from suzu_engine.text.display import counted
 
 if TYPE_CHECKING:
     from suzu_engine.capture.importers.chats import DateOrder
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from suzu_engine.facade.history import ExportFormat, ImportReport
 
 _FAILURES_SHOWN = 20
-_M_ARENA_MAX = -8
 
 
 @click.command("import")
@@ -74,20 +74,11 @@ def import_command(
     numbers = None if chats is None else _numbers(chats, len(found.chats))
     if not yes:
         confirm(_question(engine, found, session, numbers), yes)
-    _share_one_heap()
     with progress_bar("Importing") as progress:
         report = engine.history.import_chats(found, session, numbers, progress)
     _report(engine, report, as_json)
     # What was chosen from the list is whole, and the list has named the rest.
     _fail_for(report.failures if numbers is None else [], "The others were imported.")
-
-
-def _share_one_heap() -> None:
-    """The index starts threads for each batch. glibc gives each a heap of its own, and keeps what they have freed."""
-    import ctypes
-
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_ARENA_MAX, 1)
 
 
 def _numbers(written: str, count: int) -> list[int]:
@@ -109,21 +100,21 @@ def _list(found: Survey, as_json: bool) -> None:
     show(f"{'chat':>5}  {'messages':>8}  {'first':<10}  {'last':<10}  title")
     for chat in found.chats:
         first, last = (f"{time:%Y-%m-%d}" if time else "" for time in (chat.first, chat.last))
-        memories = f" ({_count(chat.memories, 'memory', 'memories')})" if chat.memories else ""
+        memories = f" ({counted(chat.memories, 'memory', 'memories')})" if chat.memories else ""
         show(f"{chat.number:>5}  {chat.messages:>8,}  {first:<10}  {last:<10}  {chat.title}{memories}")
     tell("Choose some with --chats 2,5-9, and add them to a DSH chat with --session ID.")
 
 
 def _question(engine: Engine, found: Survey, session: str | None, numbers: list[int] | None) -> str:
     chosen, sessions = found.chosen(numbers), engine.history.destinations(found, session, numbers)
-    what = _count(sum(chat.messages for chat in chosen), "message")
+    what = counted(sum(chat.messages for chat in chosen), "message")
     if memories := sum(chat.memories for chat in chosen):
-        what += f" and {_count(memories, 'memory', 'memories')}"
+        what += f" and {counted(memories, 'memory', 'memories')}"
     where = f"session {sessions[0]}" if len(sessions) == 1 else f"{len(sessions):,} sessions"
     failed = (
-        f" {_count(len(found.failures), 'chat or file', 'chats or files')} cannot be read." if found.failures else ""
+        f" {counted(len(found.failures), 'chat or file', 'chats or files')} cannot be read." if found.failures else ""
     )
-    return f"Found {what} in {_count(len(chosen), 'chat')}.{failed} Import into {where}?"
+    return f"Found {what} in {counted(len(chosen), 'chat')}.{failed} Import into {where}?"
 
 
 def _report(engine: Engine, report: ImportReport, as_json: bool) -> None:
@@ -155,19 +146,15 @@ def _report(engine: Engine, report: ImportReport, as_json: bool) -> None:
 
 
 def _outcome(outcome: Outcome) -> str:
-    parts = [f"{_count(outcome.added, 'message')} added"]
+    parts = [f"{counted(outcome.added, 'message')} added"]
     if outcome.known:
         parts.append(f"{outcome.known:,} already there")
     if outcome.erased:
         parts.append(f"{outcome.erased:,} erased earlier and left out")
     if outcome.memories:
         review = f" ({outcome.review:,} to review)" if outcome.review else ""
-        parts.append(f"{_count(outcome.memories, 'memory', 'memories')} added{review}")
+        parts.append(f"{counted(outcome.memories, 'memory', 'memories')} added{review}")
     return ", ".join(parts)
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def _fail_for(failures: list[str], rest: str) -> None:

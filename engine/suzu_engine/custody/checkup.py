@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from suzu_engine.custody.cascade import Cascade, support
 from suzu_engine.custody.holdings import Entry, Holdings, Logs
-from suzu_engine.custody.reports import Finding, counted
+from suzu_engine.custody.reports import Finding
 from suzu_engine.custody.salvage import salvage_records
 from suzu_engine.custody.scrub import MOST_LOST_CHANGES, archive_lines, ledger_lines, reach_of
 from suzu_engine.knowledge.change import Change
@@ -20,6 +20,7 @@ from suzu_engine.store.forgotten import Forgotten
 from suzu_engine.store.library import ARCHIVE, LEDGER
 from suzu_engine.store.log import is_header
 from suzu_engine.store.messages import MOST_LOST, Message, in_sequence, lost
+from suzu_engine.text.display import counted
 from suzu_engine.text.quotes import find_quote
 
 T = TypeVar("T")
@@ -86,7 +87,7 @@ class Checkup:
                 self._found(LEDGER, line, f"has the number {change.number}, out of order")
                 change = replace(change, number=last + 1)
             elif change.number > last + 1 and not self.aside[LEDGER]:
-                self._found(LEDGER, line, f"follows a gap of {counted(change.number - last - 1, 'change', 'changes')}")
+                self._found(LEDGER, line, f"follows a gap of {counted(change.number - last - 1, 'change')}")
             changes.append(seen.setdefault(change.number, change))
         self.sessions |= {change.session for change in changes if change.put}
         return changes
@@ -114,7 +115,7 @@ class Checkup:
                 continue
             if gap := message.position - len(identities):
                 if not self.aside[ARCHIVE]:
-                    self._found(ARCHIVE, entry.number, f"follows a gap of {counted(gap, 'message', 'messages')}")
+                    self._found(ARCHIVE, entry.number, f"follows a gap of {counted(gap, 'message')}")
                 identities.extend([0] * gap)
             identities.append(0 if message.erased else digest(message.session, message.id))
             self._erased += bytes(gap + 1)
@@ -122,7 +123,7 @@ class Checkup:
         count = len(identities)
         needed = max(map(reach_of, self.changes), default=0)
         if count < needed <= count + MOST_LOST:
-            self._found(ARCHIVE, 0, f"ends {counted(needed - count, 'message', 'messages')} before the ledger does")
+            self._found(ARCHIVE, 0, f"ends {counted(needed - count, 'message')} before the ledger does")
         for position in (position for position in quotes if not 0 <= position < count + MOST_LOST):
             self._found(LEDGER, 0, f"quotes m{position}, which cannot exist")
             self._moved |= dict.fromkeys(quotes[position])

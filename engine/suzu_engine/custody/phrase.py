@@ -3,13 +3,17 @@
 import re
 import unicodedata
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from suzu_engine.errors import SuzuError
+from suzu_engine.text.cleaning import mend_surrogates
 from suzu_engine.text.tokens import fold
 
 MAX_PHRASE_CHARACTERS = 10_000
 _ESCAPE = re.compile(r"\\{1,4}(?:u([0-9a-fA-F]{4})|([nrt])|([\"/]))")
+_UNSPACED = "\u2e80-\u2fdf\u3001-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_PART = re.compile(rf"(?P<unspaced>[{_UNSPACED}])|[^\s{_UNSPACED}]+")
 _BLOCK = 1 << 20
 _OVERLAP = 12 * MAX_PHRASE_CHARACTERS  # The longest escaped spelling of a phrase.
 
@@ -58,13 +62,22 @@ def _plain(text: str) -> str:
 
 
 def _pattern(text: str, whole_word: bool) -> re.Pattern[str]:
-    pattern = r"\s+".join(map(re.escape, text.split() or [text]))
+    pattern = _any_spacing(text)
     if whole_word:  # Chinese has no spaces, so only Latin letters and digits make a boundary.
         before, after = (edge.isascii() and edge.isalnum() for edge in (text[0], text[-1]))
         pattern = "(?<![A-Za-z0-9])" * before + pattern + "(?![A-Za-z0-9])" * after
     return re.compile(pattern)
 
 
+def _any_spacing(text: str) -> str:
+    """Spaces part Latin words, but beside a Chinese character people put them in or leave them out at will."""
+    parts = list(_PART.finditer(text))
+    pattern = re.escape(parts[0][0] if parts else text)
+    for before, part in pairwise(parts):
+        pattern += (r"\s*" if before["unspaced"] or part["unspaced"] else r"\s+") + re.escape(part[0])
+    return pattern
+
+
 def _unescaped(text: str) -> str:
     text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else found[3] or " ", text)
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return mend_surrogates(text)

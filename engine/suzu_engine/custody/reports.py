@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from suzu_engine.knowledge.memory import Memory
 from suzu_engine.store.messages import Message
+from suzu_engine.text.display import counted
 
 SAMPLES = 20
 
@@ -125,7 +126,3 @@ class Verdict(Struct, frozen=True):
     @property
     def ok(self) -> bool:
         return all(finding.repaired for finding in self.findings)
-
-
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from suzu_engine.custody.backup import CONFIG, Backup, open_backup, stored_files, write_backup
 from suzu_engine.custody.backups import all_logs, library_keys, new_backup_path
 from suzu_engine.custody.holdings import Holdings, Logs, Meter
-from suzu_engine.custody.reports import Restored, counted
+from suzu_engine.custody.reports import Restored
 from suzu_engine.custody.rewrite import Rewrite, rewriting
 from suzu_engine.custody.salvage import forgotten_by, salvage_document
 from suzu_engine.custody.scrub import Scrub, scrubbed_session
@@ -20,6 +20,7 @@ from suzu_engine.store.messages import MOST_LOST
 from suzu_engine.store.sessions import Session
 from suzu_engine.store.settings import Embedding, Settings
 from suzu_engine.store.store import Progress, Store
+from suzu_engine.text.display import counted
 
 S = TypeVar("S", Settings, Embedding)
 
@@ -79,7 +80,7 @@ def _restore_libraries(rewrite: Rewrite, incoming: Holdings, stored: list[Logs],
     if erased:
         notes.append(f"Left out, as erased since: {counted(erased, 'message or memory', 'messages and memories')}.")
     if damaged:
-        notes.append(f"Left out, as damaged before the backup was made: {counted(damaged, 'line', 'lines')}.")
+        notes.append(f"Left out, as damaged before the backup was made: {counted(damaged, 'line')}.")
     return notes
 
 

@@ -1,4 +1,4 @@
-"""Turning what the user asked to forget into marks, which hold ids alone and can be kept."""
+"""Turning what the user asked to forget into marks, which are digests and can be kept."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,11 +10,12 @@ from suzu_engine.custody.phrase import Phrase
 from suzu_engine.custody.scrub import WORDED_SETTINGS, reworded
 from suzu_engine.knowledge.change import Change
 from suzu_engine.knowledge.memory import ASSISTANT, USER, Evidence, Memory
-from suzu_engine.store.forgotten import Forgotten, memory_mark, message_mark, setting_mark, speaker_mark
-from suzu_engine.store.messages import Message
+from suzu_engine.store.forgotten import Forgotten, memory_mark, message_mark, setting_mark, speaker_mark, wording_mark
+from suzu_engine.store.messages import Message, has_time_of_day
 from suzu_engine.store.sessions import Session
 
 _GOES, _STAYS = b"\1", b"\2"
+_DISTINCT_BYTES = 24  # Shorter messages, such as "thank you", recur in unrelated chats.
 _REVISIONS = 10_000  # A restored record may claim any revision.
 
 
@@ -23,9 +24,9 @@ class Wanted:
     """A Target, with its references looked up."""
 
     session: str
-    messages: list[tuple[str, str]] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
     memories: list[tuple[str, str]] = field(default_factory=list)
-    """Both by session and id."""
+    """By session and id."""
     phrases: list[Phrase] = field(default_factory=list)
     period: tuple[datetime, datetime] | None = None
     everything: bool = False
@@ -62,8 +63,8 @@ class Selection:
         """Those whose records may be marked."""
         self.damaged: set[str] = set()
         """Where a damaged line holds the words."""
-        for session, message_id in wanted.messages:
-            self._new += b"".join(message_mark(kin, message_id) for kin in self._upward(session))
+        for message in wanted.messages:
+            self._mark(message, self._upward(message.session))
         for session, memory_id in wanted.memories:
             self._new += b"".join(memory_mark(kin, memory_id) for kin in self._upward(session))
 
@@ -123,14 +124,21 @@ class Selection:
 
     def _take(self, message: Message) -> bool:
         if message.session == self.wanted.session and self.wanted.covers(message.time):
-            self._new += message_mark(message.session, message.id)
+            self._mark(message, [message.session])
             return True
         if message.speaker and self.wanted.is_in(message.speaker):
             self.sessions.add(message.session)
             self._new += speaker_mark(message.session, message.role)
         if found := self.wanted.is_in(message.text):
-            self._new += b"".join(message_mark(kin, message.id) for kin in self._upward(message.session))
+            self._mark(message, self._upward(message.session))
         return found
+
+    def _mark(self, message: Message, sessions: list[str]) -> None:
+        self._new += b"".join(message_mark(session, message.id) for session in sessions)
+        if message.thread and not has_time_of_day(message.time):
+            text = message.text
+            if len(text.encode(errors="replace")) >= _DISTINCT_BYTES or self.wanted.is_in(text):
+                self._new += wording_mark(message.session, text) + wording_mark("", text)
 
     def _search_ledger(self, logs: Logs, whole: bool, fates: bytearray) -> None:
         last: dict[str, tuple[Change, Memory, bool]] = {}

@@ -98,4 +98,4 @@ class _Lookup:
                 yield reply.position
 
     def _add_messages(self, positions: Iterable[int]) -> None:
-        self._wanted.messages += [(message.session, message.id) for message in self._archive.read(positions)]
+        self._wanted.messages += self._archive.read(positions)

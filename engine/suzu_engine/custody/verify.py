@@ -17,7 +17,7 @@ from suzu_engine.custody.reports import Finding, Verdict
 from suzu_engine.custody.rewrite import Rewrite, rewriting
 from suzu_engine.custody.salvage import forgotten_by, salvage_document
 from suzu_engine.errors import Damaged
-from suzu_engine.store.catalog import ROW, Catalog
+from suzu_engine.store.catalog import CATALOG, ROW, Catalog
 from suzu_engine.store.files import read_document
 from suzu_engine.store.folder import key_of
 from suzu_engine.store.forgotten import Forgotten
@@ -166,6 +166,8 @@ class _Round:
             self._found(home / "CURRENT", "does not name a generation")
         elif not checkup.findings:
             library = Library(self._folder, logs.key, generation, home)
+            for index in (self._folder.root / _cache_of(library)).glob("words-*"):
+                library.cached(index.name)  # A read-only folder is checked in a copy.
             if problem := self._check_caches(library):
                 self._findings.append(Finding(_cache_of(library), problem))
         if self._rewrite and len(self._findings) > before:
@@ -202,11 +204,11 @@ def _cache_of(library: Library) -> str:
 
 
 def _check_catalog(library: Library) -> str | None:
-    saved = Catalog(library.messages, library.cache).rows
+    saved = Catalog(library.messages, library.cached(CATALOG)).rows
     if not len(saved):
         return None
     with tempfile.TemporaryDirectory(prefix="suzu-") as scratch:
-        fresh = Catalog(library.messages, Path(scratch))
+        fresh = Catalog(library.messages, Path(scratch) / CATALOG)
         fresh.follow()
     rows = fresh.rows[: len(saved)]
     same = all(np.array_equal(saved[name], rows[name], equal_nan=name == "time") for name in ROW.names or ())

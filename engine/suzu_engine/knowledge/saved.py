@@ -16,7 +16,7 @@ class Saved(Generic[T]):
     def __init__(self, library: Library, name: str, shape: type[T]) -> None:
         """Raise the number in `name` when the shape, or the way the work is done, changes."""
         self._library = library
-        self._path = library.cache / name
+        self._path = library.cached(name)
         self._shape = shape
 
     def read(self) -> T | None:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 import msgspec
 
 from suzu_engine.maintenance.schedule import Mode
+from suzu_engine.text.display import counted
 
 
 class Report(msgspec.Struct, frozen=True, rename="camel"):
@@ -27,7 +28,7 @@ class Estimate(Report, frozen=True):
         cost = f"${self.cost:,.2f}" if self.cost >= 0.01 else "under $0.01"
         spread = f" The daily cap spreads this over {self.days:,} days." if self.days > 1 else ""
         return (
-            f"{_count(self.messages, 'message')} pending: {_count(self.batches, 'call')}, about "
+            f"{counted(self.messages, 'message')} pending: {counted(self.batches, 'call')}, about "
             f"{self.input_tokens:,} tokens in and {self.output_tokens:,} out, {cost}.{spread}"
         )
 
@@ -50,8 +51,8 @@ class Outcome(Report, frozen=True):
             return "Nothing is pending."
         waiting = self.review + self.set_aside
         return (
-            f"Maintained {_count(self.messages, 'message')} in {_count(self.calls, 'call')} ({self.tokens:,} tokens): "
-            f"{_count(self.memories, 'new memory', 'new memories')}"
+            f"Maintained {counted(self.messages, 'message')} in {counted(self.calls, 'call')} "
+            f"({self.tokens:,} tokens): {counted(self.memories, 'new memory', 'new memories')}"
         ) + (f", and {waiting:,} for `suzu review list`." if waiting else ".")
 
 
@@ -100,7 +101,7 @@ class Status(Report, frozen=True):
             self.paused and f"Paused: {self.paused.message} Then run `suzu maintain`.",
             self.failure and self.failure != self.paused and f"Last failure: {self.failure.message}",
             self.stuck and f"Stuck after {self.attempts} attempts. Use `suzu maintain --retry` or `--skip`.",
-            self.set_aside and f"{_count(self.set_aside, 'message')} set aside: see `suzu review list`.",
+            self.set_aside and f"{counted(self.set_aside, 'message')} set aside: see `suzu review list`.",
         )
         return "\n".join(line for line in lines if line)
 
@@ -118,7 +119,3 @@ class DaySpend(Report, frozen=True):
     @property
     def total(self) -> int:
         return self.input + self.cached + self.output
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -4,7 +4,9 @@ Nothing here holds a message's text. Every position has one document and one row
 tantivy's count of documents says how far the index has come. Its commit is the last step of a batch.
 """
 
+import ctypes
 import shutil
+import sys
 import threading
 import zlib
 from array import array
@@ -109,7 +111,7 @@ class WordIndex:
     def current(self, zone: tzinfo, progress: Progress = no_progress, spared: Collection[int] = ()) -> Reader:
         """A reader that knows every message archived so far. It does not wait for those at the `spared` positions."""
         # Days are counted in the user's zone, so each zone has an index of its own.
-        folder = self._library.cache / f"words-{VERSION}-{zlib.crc32(str(zone).encode()):08x}"
+        folder = self._library.cached(f"words-{VERSION}-{zlib.crc32(str(zone).encode()):08x}")
         rows = self._archive.rows()
         reader = self._reader
         if (
@@ -158,6 +160,8 @@ class WordIndex:
         positions = range(reader.count, reader.count + len(batch))
         described = {message.position: describe(message, zone) for message in self._archive.read(positions)}
         _write(reader, batch["identity"], [described.get(position, NOTHING) for position in positions])
+        if positions.stop < len(rows):
+            _return_freed_memory()
         return Reader(folder, self._archive)
 
 
@@ -204,6 +208,12 @@ def _write(reader: Reader, identities: NDArray[np.uint64], batch: list[Descripti
         writer.wait_merging_threads()
     for path in (reader.folder / "postings").iterdir():
         path.chmod(0o600)
+
+
+def _return_freed_memory() -> None:
+    """tantivy starts threads for each commit. glibc gives each a heap of its own, and keeps what they have freed."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _novelty(reader: Reader, codes: NDArray[np.uint32], lengths: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -57,7 +57,7 @@ class MemoryIndex:
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._path = library.cache / f"memory-terms-{VERSION}.npz"
+        self._path = library.cached(f"memory-terms-{VERSION}.npz")
         self._mutex = threading.Lock()
         self._postings = self._load(ledger_of(library))
         self._slots = {key: slot for slot, key in enumerate(self._postings.ids)}

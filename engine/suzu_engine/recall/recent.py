@@ -72,7 +72,7 @@ def recent(library: Library, session: str) -> list[Recalled]:
 
 
 def _folder(library: Library, session: str) -> Path:
-    return library.cache / "recalls" / key_of(session)
+    return library.cached("recalls") / key_of(session)
 
 
 def _files(library: Library, session: str) -> list[Path]:

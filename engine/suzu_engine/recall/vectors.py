@@ -94,7 +94,7 @@ class Space:
 
     def __init__(self, library: Library, identity: str) -> None:
         self.library = library
-        self.folder = library.cache / _FOLDER / key_of(identity)
+        self.folder = library.cached(_FOLDER) / key_of(identity)
         self._mutex = threading.RLock()
         self._rows: Rows | None = None
         self._live: dict[str, int] = {}
@@ -194,8 +194,8 @@ def other_models(space: Space) -> list[str]:
 
 def discard_vectors(library: Library) -> None:
     with library.locked("vectors"):
-        if (library.cache / _FOLDER).exists():
-            shutil.rmtree(library.cache / _FOLDER)
+        if library.cached(_FOLDER).exists():
+            shutil.rmtree(library.cached(_FOLDER))
 
 
 class Similarity:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from suzu_engine.errors import SuzuError
-from suzu_engine.store.catalog import Catalog, digest
+from suzu_engine.store.catalog import CATALOG, Catalog, digest
 from suzu_engine.store.forgotten import without_forgotten
 from suzu_engine.store.library import Library
 from suzu_engine.store.messages import MAX_MESSAGE_CHARACTERS, Message, lost
@@ -24,7 +24,7 @@ class Archive:
         self._library = library
         self._log = library.messages
         self._mutex = threading.RLock()
-        self._catalog = Catalog(self._log, library.cache)
+        self._catalog = Catalog(self._log, library.cached(CATALOG))
         self._timeline = TimelineBuilder()
 
     def rows(self) -> NDArray[Any]:

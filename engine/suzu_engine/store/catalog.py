@@ -14,6 +14,7 @@ from suzu_engine.store.files import make_folder, open_private
 from suzu_engine.store.log import Log
 from suzu_engine.store.messages import Message, in_sequence
 
+CATALOG = "catalog-1.bin"
 ROW = np.dtype(
     [
         ("offset", "<i8"),  # in the archive; -1 where a damaged line lost the message
@@ -52,9 +53,9 @@ def grown(array: NDArray[Any], size: int) -> NDArray[Any]:
 class Catalog:
     """`rows[position]` describes a message. The archive calls `follow` under its mutex."""
 
-    def __init__(self, log: Log[Message], cache: Path) -> None:
+    def __init__(self, log: Log[Message], path: Path) -> None:
         self._log = log
-        self._path = cache / "catalog-1.bin"
+        self._path = path
         self._clear()
         self._load()
 

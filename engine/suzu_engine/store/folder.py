@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -41,19 +42,21 @@ class DataFolder:
         scratch = Path(self._scratch.name) if self._scratch else root
         self.cache = scratch / "cache"
         self._locks = scratch / "locks"
+        self._copied: set[Path] = set()
+        self._copying: dict[Path, threading.Lock] = {}
         if not read_only:
             make_folder(root)
             self.tidy()
 
-    def cache_of(self, library: str, generation: str) -> Path:
-        cache = self.cache / library / generation
-        stored = self.root / "cache" / library / generation
-        if self.read_only and stored.is_dir() and not cache.exists():
-            try:
-                shutil.copytree(stored, cache)
-            except shutil.Error:  # A writer changed it under us: build it again.
-                shutil.rmtree(cache)
-        return cache
+    def cached(self, library: str, generation: str, name: str) -> Path:
+        """One file or folder of a library's cache. Read-only, it is a copy, made when it is first asked for."""
+        path = self.cache / library / generation / name
+        if self.read_only and path not in self._copied:
+            with self._copying.setdefault(path, threading.Lock()):
+                if path not in self._copied:
+                    _copy(self.root / "cache" / library / generation / name, path)
+                    self._copied.add(path)
+        return path
 
     def require_writable(self) -> None:
         if self._protected:
@@ -105,3 +108,13 @@ class DataFolder:
     def close(self) -> None:
         if self._scratch:
             self._scratch.cleanup()
+
+
+def _copy(stored: Path, copy: Path) -> None:
+    """Contents alone, since the stored modes may forbid writing. What cannot be copied is built again."""
+    with suppress(OSError):
+        if stored.is_dir():
+            for entry in stored.iterdir():
+                _copy(entry, copy / entry.name)
+        else:
+            shutil.copyfile(stored, make_folder(copy.parent) / copy.name)

@@ -1,4 +1,4 @@
-"""The folder-wide record of what was erased, by id alone. Capture, import and restore all consult it.
+"""The folder-wide record of what was erased, as digests. Capture, import and restore all consult it.
 
 A tombstone in an archive is not enough: the session may move to another library, be forked, or be restored.
 """
@@ -26,6 +26,11 @@ def mark(*ids: object) -> bytes:
 
 def message_mark(session: str, message_id: str) -> bytes:
     return mark("message", session, message_id)
+
+
+def wording_mark(session: str, text: str) -> bytes:
+    """For an imported message without a time of day, whose id changes if its file is edited. "" is any session."""
+    return mark("wording", session, text)
 
 
 def speaker_mark(session: str, role: str) -> bytes:

@@ -37,7 +37,7 @@ class Library:
         self.generation = generation
         self.home = home
         self.path = home / generation
-        self.cache = folder.cache_of(key, generation)
+        self.cache = folder.cache / key / generation
         self.damaged = folder.damaged / key
         self.messages = Log(self.path / ARCHIVE, Message, self.damaged)
         self._views: dict[Any, Any] = {}
@@ -51,6 +51,10 @@ class Library:
                 if kind not in views:
                     views[kind] = kind(self)
         return cast(T, views[kind])
+
+    def cached(self, name: str) -> Path:
+        """The path of one file or folder in the library's cache."""
+        return self.folder.cached(self.key, self.generation, name)
 
     def release(self) -> None:
         """Drop the views now and not at some later collection: Windows cannot delete the files that they map."""
@@ -73,4 +77,7 @@ class Library:
         """The short lock around an append to either log."""
         self.folder.require_writable()
         with self.locked("append"):
+            # The two logs are one whole: if either is newer than this code, neither is written to.
+            for name in (ARCHIVE, LEDGER):
+                Log(self.path / name, object, self.damaged).check_format()
             yield

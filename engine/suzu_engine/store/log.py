@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, Generic, NamedTuple, TypeVar
@@ -76,6 +76,11 @@ class Log(Generic[T]):
         if not size:
             raise self._gone()
         return size
+
+    def check_format(self) -> None:
+        """Raise if a newer Suzu wrote it."""
+        with suppress(Damaged), self._open("rb") as file:
+            self._header_end(file)
 
     def lines(self, start: int = 0) -> Iterator[Line[T]]:
         """Lines from a byte offset. It needs no lock: a line still being written is left for next time."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeGuard, TypeVar
 
 import msgspec
 
@@ -37,6 +37,11 @@ class Message(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def tombstone(self) -> "Message":
         return Message(position=self.position, session=self.session, id=self.id, erased=True)
+
+
+def has_time_of_day(time: datetime | None) -> TypeGuard[datetime]:
+    """A bare date is read as midnight."""
+    return time is not None and bool(time.hour or time.minute or time.second)
 
 
 def lost(position: int) -> Message:

@@ -14,3 +14,7 @@ def printable(text: str) -> str:
 def one_line(text: str, longest: int | None = None) -> str:
     line = " ".join(printable(text).split())
     return line if longest is None or len(line) <= longest else line[: longest - 1] + "…"
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

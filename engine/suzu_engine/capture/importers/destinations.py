@@ -22,6 +22,11 @@ def destinations(store: Store, chosen: Sequence[ChatSummary], session: str | Non
     return {chat.key: chat.session or home for chat in chosen}
 
 
+def is_generated(session: str) -> bool:
+    """Whether an import chose this id, and not the user."""
+    return bool(_GENERATED.fullmatch(session))
+
+
 def _home(store: Store, chats: Sequence[ChatSummary]) -> str:
     """Where these chats were imported before, so that a grown or renamed export goes there too; else a new id."""
     name = "import" if chats[0].format == "plain" else chats[0].format
@@ -30,7 +35,7 @@ def _home(store: Store, chats: Sequence[ChatSummary]) -> str:
             archive = store.library_at(record.library_key).view(Archive)
             size = len(archive.positions(record.id))
             # A session that the user named holds the chats that they chose, and must not gain others unasked.
-            enough = any if record.id.startswith(name) and _GENERATED.fullmatch(record.id) else all
+            enough = any if record.id.startswith(name) and is_generated(record.id) else all
             if enough(_holds(archive, record.id, size, chat) for chat in chats):
                 return record.id
     return f"{name}-{fingerprint(chats[0].format, *chats[0].opening)[:6]}"

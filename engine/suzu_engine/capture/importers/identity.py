@@ -5,6 +5,7 @@ import re
 from datetime import datetime
 
 from suzu_engine.capture.importers.chats import Chat, Turn
+from suzu_engine.store.messages import has_time_of_day
 
 OPENING = 8
 """A chat without ids or times is known by this many first messages."""
@@ -66,6 +67,6 @@ class Namer:
 
 def _moment(time: datetime | None) -> str:
     """A time as written, so that a change of the profile's zone changes no id. A bare date is no moment."""
-    if time is None or not (time.hour or time.minute or time.second):
+    if not has_time_of_day(time):
         return ""
     return str(int(time.timestamp())) if time.tzinfo else time.isoformat(timespec="seconds")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections import Counter
@@ -14,6 +15,7 @@ from suzu_engine.capture.importers.chats import Chat, Options, Unreadable
 from suzu_engine.capture.importers.files import File, open_files
 from suzu_engine.capture.importers.formats import PLAIN, WRONG_SHAPE, detect, explain, read_conversations, read_lines
 from suzu_engine.capture.importers.records import read_records
+from suzu_engine.errors import SuzuError
 from suzu_engine.store.store import Progress
 
 OTHER_FILES = "files that hold no chat"
@@ -22,11 +24,14 @@ DSH_LOGS = "DSH logs without plugin data (`suzu enable` reads their chats)"
 BACKUPS = "plugin backups (name one to import it)"
 
 _SNIFF = 4096
+_OWN_ARCHIVE = re.compile(r"libraries/[0-9a-f]{32}/messages\.jsonl")
 
 
 def read_source(source: Path, options: Options, progress: Progress) -> Iterator[Chat]:
     """Failures and skipped files come as chats too. A chat that has a problem voids its earlier pieces."""
     with open_files(source) as files:
+        if any(_OWN_ARCHIVE.fullmatch(file.name) for file in files):
+            raise SuzuError(f"{source} is a Suzu backup, not a chat export. Use `suzu restore`.")
         reader = _Reader(files, source, options)
         total, done = sum(file.size for file in files), 0
         # A profile's own file outranks what a DSH log holds of it, and a later log format outranks an earlier one.

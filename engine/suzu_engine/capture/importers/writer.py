@@ -6,11 +6,12 @@ from datetime import tzinfo
 import numpy as np
 
 from suzu_engine.capture.importers.chats import Chat, Turn
+from suzu_engine.capture.importers.destinations import is_generated
 from suzu_engine.capture.importers.identity import OPENING, Namer, fingerprint, labelled
 from suzu_engine.capture.importers.survey import in_zone
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.catalog import digest
-from suzu_engine.store.forgotten import forgotten_in, message_mark
+from suzu_engine.store.forgotten import forgotten_in, message_mark, wording_mark
 from suzu_engine.store.library import Library
 from suzu_engine.store.messages import Message
 from suzu_engine.store.threads import own_thread
@@ -90,7 +91,7 @@ class Writer:
             # An id taken on trust belongs to other words, so these get their own.
             key = labelled(key.partition("~")[0], fingerprint(key, turn.text))
             stored = self._archived([key]).get(key) or self._batch.get(key)
-        if stored and stored.erased:
+        if stored.erased if stored else self._was_erased(turn, cursor):
             self.outcome.erased += 1
             return None
         if stored:
@@ -112,6 +113,12 @@ class Writer:
             if turn.place and turn.place.hidden:
                 self.hidden.append(key)
         return key
+
+    def _was_erased(self, turn: Turn, cursor: _Cursor) -> bool:
+        """An edit near the start of an undated file changes every later id, and even the session that it finds."""
+        if not self._forgotten or cursor.namer.is_sure(turn):
+            return False
+        return wording_mark("" if is_generated(self._session) else self._session, clean(turn.text)) in self._forgotten
 
     def _put(self, key: str, turn: Turn, cursor: _Cursor) -> None:
         cursor.previous = self._batch[key] = self._message(key, turn, cursor.previous)
