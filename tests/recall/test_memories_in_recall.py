@@ -172,3 +172,8 @@ def test_the_cached_terms_of_many_memories_follow_the_ledger(engine, damaged):
         assert other.recall.search("s", "lanterns").hits[0].ref == "k7"
         assert other.recall.search("s", "shelf 9").hits[0].ref == "k9"
         assert not {"k7", "k8"} & {memory.id for memory in other.recall.related("s", "jars", 400)}
+
+
+def test_a_plan_shows_the_day_it_is_for(engine):
+    engine.memories.remember("s", "Will sit the prescribing exam", category="goal", ongoing_until="2026-04-18")
+    assert "planned for 2026-04-18" in engine.recall.search("s", "prescribing exam").text

@@ -55,6 +55,7 @@ _CHINESE = {
     "hypothetical": "假设",
     "from": "出处",
     "against": "反证",
+    "planned for": "计划于",
     "noted": "记于",
     "No such reference:": "没有这个编号：",
 }
@@ -123,6 +124,8 @@ def memory_line(memory: Memory, text: str, cited: Sequence[tuple[str, str]], lan
         marks.append(Period(memory.start, memory.end or memory.start).label)
     elif memory.learned and not cited:
         marks.append(f"{_say('noted', language)} {memory.learned.astimezone(zone).date()}")
+    if memory.category == "goal" and memory.is_current and memory.ongoing_until:
+        marks.append(f"{_say('planned for', language)} {memory.ongoing_until}")
     for stance, word in (("for", "from"), ("against", "against")):
         if shown := [what for side, what in cited if side == stance]:
             marks.append(f"{_say(word, language)} {' '.join(shown)}")
