@@ -42,8 +42,9 @@ def _in_dsh(bench):
         dsh.engine.sessions.enable(SESSION)
         dsh.start(hook_ms=None)
         said = _sentences(1)
-        for session in (SESSION, "off"):
+        for session in ("off", SESSION):
             dsh.say(session, next(said))
+        yield Result("prompt hooks, library cold", "DSH", _spans(dsh, SESSION, "turn/start", "step/start")[0])
         engine = psutil.Process(dsh.engines()[0].pid)
         until(lambda: engine.cpu_percent(0.5) < 5, 300)
 

@@ -61,7 +61,7 @@ export class Folder {
 
   // What is wrong with one part, for `suzu status`; nothing once it works again.
   report(part, ...problems) {
-    if (!problems.length && !this.#problems.has(part)) return;
+    if (String(problems) === String(this.#problems.get(part) ?? [])) return;
     if (problems.length) this.#problems.set(part, problems);
     else this.#problems.delete(part);
     this.#publish({ problems: [...this.#problems.values()].flat() });
@@ -94,17 +94,16 @@ export class Folder {
     return this.#read(path.join(this.root, 'sessions', `${keyOf(id)}.json`));
   }
 
+  // While a file cannot be read, as on Windows when it is being replaced, its last reading holds; with none, it is off.
   #read(file) {
-    const stat = fs.statSync(file, { bigint: true, throwIfNoEntry: false });
-    if (!stat) return {};
-    const stamp = `${stat.ino}:${stat.mtimeNs}:${stat.size}`;
-    if (this.#documents.get(file)?.stamp !== stamp) {
-      try {
-        this.#documents.set(file, { stamp, value: readJson(file) });
-      } catch (error) {
-        throw new Error(`${file} cannot be read (${error.code ?? 'damaged'}). Run \`suzu verify\``);
-      }
+    try {
+      const stat = fs.statSync(file, { bigint: true, throwIfNoEntry: false });
+      const stamp = stat ? `${stat.ino}:${stat.mtimeNs}:${stat.size}` : '';
+      if (this.#documents.get(file)?.stamp !== stamp) this.#documents.set(file, { stamp, value: stat && readJson(file) });
+      this.report(file);
+    } catch (error) {
+      this.report(file, `${file} cannot be read (${error.code ?? 'damaged'}). Run \`suzu verify\`.`);
     }
-    return this.#documents.get(file);
+    return this.#documents.get(file) ?? { value: { enabled: false } };
   }
 }

@@ -4,22 +4,13 @@ import os from 'node:os';
 import path from 'node:path';
 
 import { Chat } from './chat.mjs';
+import { registerCommands } from './commands.mjs';
 import { Engine, Unavailable } from './engine.mjs';
 import { Folder, readJson } from './folder.mjs';
-import { Model, compactionOf } from './model.mjs';
+import { Model, compactNow } from './model.mjs';
 
 // Nothing is in `inject`: DSH would leave the plugin asleep, and silent, if an upgrade renamed a service.
 export const name = 'suzu-memory';
-
-// Declared here so that they exist, and can say why, while the engine is down.
-const COMMANDS = {
-  status: { description: "Show this chat's memory, and whether it works. 查看记忆状态" },
-  on: { description: 'Switch memory on for this chat. 开启本会话的记忆' },
-  off: { description: 'Switch memory off for this chat. 关闭本会话的记忆' },
-  maintain: { description: 'Turn what is pending into memories now. 立即整理记忆', input: { hint: '[yes | cancel]' } },
-  // What the user wants forgotten must not be written to DSH's log once more.
-  forget: { description: 'Erase from memory, after a preview. 预览并遗忘', input: { hint: 'TEXT | --id REF | --all' }, recordInput: false },
-};
 
 export function apply(ctx, given) {
   const config = given ?? {};
@@ -104,26 +95,10 @@ export function apply(ctx, given) {
 
   ctx.on('llm/stream', (options, next) => {
     if (options.purpose !== 'compaction') return next();
-    return model.intercept(options, next, engine, id => guarded('Compaction', () => folder.switchOf(id)));
+    return model.intercept(options, next, engine, id => folder.switchOf(id));
   });
 
-  ctx.inject(['commands'], ({ commands }) => {
-    for (const [name, declared] of Object.entries(COMMANDS)) {
-      const handler = async ({ agent, rawInput, signal }) => {
-        try {
-          await ctx.get('sessions')?.flush(agent.session);
-          const request = { session: agent.session.id, name, text: rawInput ?? '' };
-          return { kind: 'success', text: await engine.ask('command', request, { signal }) };
-        } catch (error) {
-          if (!(error instanceof Unavailable)) return { kind: 'error', text: error.message };
-          // Messages still reach the inbox, so nobody may think that the chat is off.
-          const instead = name === 'off' ? [`Memory was NOT switched off. Run \`suzu disable ${agent.session.id}\`.`] : [];
-          return { kind: 'error', text: [...instead, folder.problems.join('\n') || error.message].join('\n') };
-        }
-      };
-      commands.register({ name: `suzu-memory-${name}`, ...declared, handler });
-    }
-  });
+  ctx.inject(['commands'], ({ commands }) => registerCommands(commands, shim));
 }
 
 // Reasoning, tool calls and attachments do not reach the inbox.
@@ -139,13 +114,4 @@ function launchOf(config, home, base, root) {
   // -P keeps the working folder off Python's import path.
   const [command, ...args] = python ? [python, '-P', '-m', 'suzu_engine'] : ['suzu'];
   return { command, args: [...args, '--data', root, 'serve'], cwd: base, env: { ...process.env, DSH_HOME: home } };
-}
-
-async function compactNow(ctx, session, signal) {
-  const agent = ctx.get('agents').get(session);
-  if (!agent) throw new Error('DSH compacts only a chat that it has open. Open it there, then try again.');
-  const result = await compactionOf(ctx, agent).compactNow(agent, signal).catch(error => {
-    throw new Error(`Nothing was compacted: ${error.cause?.message ?? error.message}`);
-  });
-  return result ? `Compacted ${result.shadowedSeqs.length} entries of the context.` : 'There is nothing to compact yet.';
 }

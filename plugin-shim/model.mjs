@@ -5,6 +5,15 @@ export const userMessage = text => ({ role: 'user', content: [{ type: 'text', te
 export const textOf = message => message.content.flatMap(block => (block.type === 'text' ? block.text : [])).join('\n');
 export const compactionOf = (ctx, agent) => ctx.get('agentPresets')?.serviceFor(agent, 'compaction') ?? ctx.get('compaction');
 
+export async function compactNow(ctx, session, signal) {
+  const agent = ctx.get('agents').get(session);
+  if (!agent) throw new Error('DSH compacts only a chat that it has open. Open it there, then try again.');
+  const result = await compactionOf(ctx, agent).compactNow(agent, signal).catch(error => {
+    throw new Error(`Nothing was compacted: ${error.cause?.message ?? error.message}`);
+  });
+  return result ? `Compacted ${result.shadowedSeqs.length} entries of the context.` : 'There is nothing to compact yet.';
+}
+
 function entryOf(message) {
   const calls = message.content.flatMap(block => (block.type === 'tool-call' ? `${block.name}(${block.arguments})` : []));
   return { source: message.source?.kind ?? message.role, text: [textOf(message), ...calls].join('\n').trim() };
@@ -63,7 +72,7 @@ export class Model {
     if (this.#own.has(options.signal)) return yield* next();
     this.template = textOf(options.messages.at(-1));
     if (options.signal === this.#peek) return;
-    if (!(await isOn(options.sessionId))) return yield* next();
+    if (!isOn(options.sessionId)) return yield* next();
     const number = ++this.#next;
     const job = { options, usage: {} };
     this.#jobs.set(number, job);
@@ -80,6 +89,7 @@ export class Model {
     } finally {
       this.#jobs.delete(number);
     }
+    if (!text) return yield* next();
     yield { type: 'text-delta', index: 0, text };
     if (job.usage.outputTokens) yield { type: 'usage', usage: job.usage };
     yield { type: 'finish', reason: { kind: 'stop' } };

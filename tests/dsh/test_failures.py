@@ -55,6 +55,21 @@ def test_without_an_engine_events_wait_and_status_says_why(dsh):
     assert status["sessions"][0]["messages"] == 2
 
 
+def test_damaged_settings_change_no_prompt_and_are_no_problem_once_mended(dsh):
+    dsh.engine.sessions.configure("s", {"personaMode": "custom", "persona": "You are a bard."})
+    usual = dsh.start().say("s", "one", "ok")
+    settings = dsh.engine.store.folder.config
+    settings.write_text("{oops", encoding="utf-8")
+    request = dsh.say("s", "and so on, " * 400, "ok")
+    assert (request.prompt, request.tools) == (usual.prompt, usual.tools)
+    assert any("config.json cannot be read" in problem for problem in dsh.engine.capture.health().problems)
+    dsh.command("s", "/compact")
+    settings.unlink()
+    dsh.say("s", "three", "ok")
+    assert len(dsh.archived("s", 6)) == 6
+    assert not any("cannot be read" in problem for problem in dsh.engine.capture.health().problems)
+
+
 def test_turns_that_the_shim_missed_are_reported_and_backfilled_once(dsh):
     dsh.start({"id": "suzu-memory", "disabled": True}, wait=False)
     for text in ("one", "two", "three"):

@@ -5,7 +5,8 @@ import time
 import pytest
 
 from suzu_engine.errors import SuzuError
-from suzu_engine.host.compaction import Entry, Material, Node, region, summarize
+from suzu_engine.host.compaction import Entry, Material, summarize
+from suzu_engine.host.early_compaction import Node, region
 from suzu_engine.models.chat import Reply
 from suzu_engine.models.http import ServiceError
 from suzu_engine.store.sessions import CompactionPolicy, Session

@@ -22,7 +22,7 @@ from suzu_engine.facade.capture import OVERDUE_SECONDS
 from suzu_engine.facade.part import Part
 from suzu_engine.knowledge.counts import SessionCounts, counts_of
 from suzu_engine.store.fields import Field, changed, fields_of
-from suzu_engine.store.files import read_document
+from suzu_engine.store.files import read_document, stamp_of
 from suzu_engine.store.folder import key_of
 from suzu_engine.store.forgotten import title_is_forgotten
 from suzu_engine.store.library import ARCHIVE, LEDGER, Library
@@ -31,6 +31,8 @@ from suzu_engine.store.store import Progress, no_progress
 
 if TYPE_CHECKING:
     from suzu_engine.engine import Engine
+
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 class SessionStatus(msgspec.Struct, frozen=True, rename="camel"):
@@ -60,14 +62,9 @@ class _Known(NamedTuple):
 
 
 def _stamps(files: Iterable[Path]) -> list[object]:
-    stamps: list[object] = []
-    for file in files:
-        try:
-            stat = file.stat()
-            stamps.append((stat.st_ino, stat.st_mtime_ns, stat.st_size))
-        except OSError:
-            stamps.append(None)
-    return stamps
+    with suppress(OSError):  # Reading the file names the cause.
+        return list(map(stamp_of, files))
+    return [object()]
 
 
 class Sessions(Part):
@@ -186,6 +183,3 @@ class Sessions(Part):
             "Memory is not capturing: DSH's log has messages that the shim never delivered, as when it is not loaded. "
             "Run `suzu doctor`. They are backfilled when the shim runs again, or now by `suzu enable`."
         )
-
-
-_NEVER = datetime.min.replace(tzinfo=UTC)

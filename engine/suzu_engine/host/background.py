@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from suzu_engine.capture import requests
 from suzu_engine.capture.dsh_log import Unreadable
@@ -45,6 +46,7 @@ class Background:
     ) -> None:
         self._engine, self._report, self._fulfil = engine, report, fulfil
         self._problems: dict[str, str] = {}
+        self._retries: dict[str, Callable[[], None]] = {}
         self._mutex = threading.Lock()
         self._encoder_loaded = False
         self._unfinished: list[str] = []
@@ -127,8 +129,9 @@ class Background:
         requests.answer(self._engine.store.folder, request.id, outcome)
 
     def _backfill(self) -> None:
-        engine = self._engine
-        for session in engine.capture.behind():
+        while self._retries:
+            self._retries.popitem()[1]()
+        for session in self._engine.capture.behind():
             self._open(self._opened.take(0))
             self._fill(session)
         deadline = time.monotonic() + SWEEP_SECONDS
@@ -137,7 +140,7 @@ class Background:
 
     def _open(self, sessions: list[str]) -> None:
         for session in sessions:
-            with self._reporting(f"Loading session {session}"):
+            with self._reporting(f"Loading session {session}", partial(self.opened, session)):
                 self._engine.companion.warm(session)
                 self._fill(session)
                 self._engine.recall.warm(session)
@@ -151,7 +154,7 @@ class Background:
 
     def _index(self) -> None:
         for session in self._unindexed.take():
-            with self._reporting(f"Indexing of session {session}"):
+            with self._reporting(f"Indexing of session {session}", partial(self._gained, [session])):
                 self._engine.recall.catch_up(session)
 
     def _embed(self) -> None:
@@ -176,14 +179,16 @@ class Background:
             self._unembedded.add(sessions)
 
     @contextmanager
-    def _reporting(self, work: str) -> Iterator[None]:
-        """A failure is shown in status until the same work succeeds."""
+    def _reporting(self, work: str, retry: Callable[[], None] | None = None) -> Iterator[None]:
+        """A failure is shown in status until the same work succeeds. The next sweep calls `retry`."""
         try:
             yield
         except Stale:
             return
         except Exception as error:  # noqa: BLE001 - one failure must not end a loop
             self._set_problem(work, f"{work} failed. {describe(error)}")
+            if retry:
+                self._retries[work] = retry
         else:
             self._set_problem(work, "")
 

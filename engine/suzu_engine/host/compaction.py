@@ -1,10 +1,10 @@
-"""Writing a compaction's summary, in pieces if need be, and choosing what a session's own policy compacts."""
+"""Writing a compaction's summary, in pieces if need be."""
 
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import msgspec
 
@@ -12,7 +12,7 @@ from suzu_engine.capture.prompts import CHAT_TEMPLATE
 from suzu_engine.errors import Cancelled, SuzuError
 from suzu_engine.models.chat import ChatModel, Reply, Request
 from suzu_engine.models.http import ServiceError
-from suzu_engine.store.sessions import CompactionPolicy, Session
+from suzu_engine.store.sessions import Session
 from suzu_engine.store.settings import Settings
 from suzu_engine.text.cleaning import clean
 from suzu_engine.text.size import estimate_tokens
@@ -153,37 +153,3 @@ class _Batches(NamedTuple):
         parts = group if len(group) > 1 else [text[: len(text) // 2], text[len(text) // 2 :]]
         middle = len(parts) // 2
         return self._notes(parts[:middle], task) + self._notes(parts[middle:], task)
-
-
-class Node(msgspec.Struct, frozen=True, array_like=True):
-    """One message that the model can see."""
-
-    seq: int
-    tokens: int
-    kind: Literal["system", "human", "reply", "result", "other"]
-
-
-def region(nodes: list[Node], total: int, window: int, policy: CompactionPolicy) -> tuple[int, int] | None:
-    """The first and last `seq` to compact, once the context has passed the policy's threshold."""
-    threshold = window * policy.threshold_ratio
-    if total < threshold or not nodes:
-        return None
-    # DSH counts a Chinese character as a quarter of a token; the total is the provider's own count.
-    scale = max(1.0, total / max(1, sum(node.tokens for node in nodes)))
-    retained = min(policy.retain_tokens, threshold / 2)
-    first = int(nodes[0].kind == "system")
-    cut, kept = len(nodes), 0.0
-    while cut > first and (kept < retained or not _starts_exchange(nodes, cut)):
-        cut -= 1
-        kept += nodes[cut].tokens * scale
-    # If the prompt and tools alone pass the threshold, compacting a few lines on every turn would not help.
-    worthwhile = sum(node.tokens for node in nodes[first:cut]) * scale >= threshold / 4
-    said = any(node.kind in ("human", "reply") for node in nodes[first:cut])
-    return (nodes[first].seq, nodes[cut - 1].seq) if worthwhile and said else None
-
-
-def _starts_exchange(nodes: list[Node], index: int) -> bool:
-    """A cut here parts no tool call from its result, and no question from its answer."""
-    if index == len(nodes) or nodes[index].kind == "human":
-        return True
-    return nodes[index].kind == "reply" and nodes[index - 1].kind == "result"

@@ -14,7 +14,7 @@ from suzu_engine.capture import prompts
 from suzu_engine.capture.requests import Request
 from suzu_engine.engine import Engine
 from suzu_engine.errors import SuzuError
-from suzu_engine.host import compaction, tools
+from suzu_engine.host import compaction, early_compaction, tools
 from suzu_engine.host.background import Background
 from suzu_engine.host.commands import Commands
 from suzu_engine.host.lent_model import LentModel
@@ -110,11 +110,15 @@ class Server:
 
     def on_region(self, stop: threading.Event, session: str, nodes: object, total: int, window: int) -> Any:
         policy = self._engine.sessions.get(session).compaction
-        return compaction.region(msgspec.convert(nodes, list[compaction.Node]), total, window, policy)
+        return early_compaction.region(msgspec.convert(nodes, list[early_compaction.Node]), total, window, policy)
 
-    def on_summarize(self, stop: threading.Event, session: str, **given: Any) -> str:
+    def on_summarize(self, stop: threading.Event, session: str, **given: Any) -> str | None:
+        """None leaves the summary to DSH: a chat that is full must not be stuck on a damaged file of ours."""
+        try:
+            record, settings = self._engine.sessions.get(session), self._engine.config.current()
+        except (SuzuError, OSError):
+            return None
         material = msgspec.convert(given, compaction.Material)
-        record, settings = self._engine.sessions.get(session), self._engine.config.current()
         return compaction.summarize(material, record, settings, LentModel(self._wire, job=material.job), stop)
 
     def _model_for(self, session: str) -> LentModel:
