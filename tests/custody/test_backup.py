@@ -16,7 +16,7 @@ from suzu_engine.engine import Engine
 from suzu_engine.errors import SuzuError
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.folder import key_of
-from suzu_engine.store.library import Stale
+from suzu_engine.store.generations import Stale
 from suzu_engine.store.messages import Message
 from tests.custody.kit import CHAT, SECRET, maintained, stored, texts, traces
 from tests.support import START, chat, suzu

@@ -13,7 +13,7 @@ from suzu_engine.errors import Cancelled, SuzuError
 from suzu_engine.recall.search import Search
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.folder import key_of
-from suzu_engine.store.library import Stale
+from suzu_engine.store.generations import Stale
 from suzu_engine.store.messages import Message
 from tests.custody.kit import CHAT, REPLY, SECRET, drop, maintained, stored, texts, traces
 from tests.maintenance.scripted import Scripted, claim, maintain
@@ -312,3 +312,9 @@ def test_the_command_previews_and_needs_a_yes(engine, data):
 def test_spaces_beside_chinese_make_no_difference_to_a_phrase(phrase):
     assert all(map(Phrase(phrase).is_in, ["我的暗号是blue pot", "暗号\n是 blue pot。"]))
     assert not Phrase(phrase).is_in("暗号是bluepot")
+
+
+def test_a_phrase_that_the_terminal_garbled_is_refused_and_not_reported_as_absent(engine):
+    chat(engine, "s", "我的暗号是紫水晶")
+    with pytest.raises(SuzuError, match="UTF-8"):
+        engine.custody.forget("s", Target(matching="紫水晶".encode("gbk").decode(errors="surrogateescape")))

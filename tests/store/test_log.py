@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from suzu_engine.errors import Damaged, SuzuError
 from suzu_engine.store import files
-from suzu_engine.store.library import Stale, create_library
+from suzu_engine.store.generations import Stale
+from suzu_engine.store.library import create_library
 from suzu_engine.store.log import HEADER, Log, encode
 from suzu_engine.store.messages import Message, in_sequence
 

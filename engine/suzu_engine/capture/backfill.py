@@ -15,7 +15,8 @@ from suzu_engine.errors import Damaged
 from suzu_engine.store.files import read_document, write_document
 from suzu_engine.store.folder import key_of
 from suzu_engine.store.forgotten import without_forgotten
-from suzu_engine.store.library import Library, current_generation
+from suzu_engine.store.generations import current_generation
+from suzu_engine.store.library import Library
 from suzu_engine.store.messages import Message
 from suzu_engine.store.store import Progress, Store
 

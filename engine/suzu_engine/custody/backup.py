@@ -20,7 +20,7 @@ from suzu_engine.custody.reports import BackupInfo
 from suzu_engine.custody.salvage import forgotten_by, salvage_document
 from suzu_engine.errors import Damaged, SuzuError
 from suzu_engine.store.files import encode_document, parse_document, patiently
-from suzu_engine.store.folder import DataFolder, key_of
+from suzu_engine.store.folder import KEY, DataFolder, key_of
 from suzu_engine.store.forgotten import Forgotten
 from suzu_engine.store.library import ARCHIVE, LEDGER
 from suzu_engine.store.sessions import Session, check_session_id
@@ -33,7 +33,6 @@ MAX_EXPANSION = 200
 _MODEST = 1 << 30
 _LARGEST = {MANIFEST: 32 << 20, FORGOTTEN: 256 << 20}
 _LARGEST_SETTINGS = 1 << 20
-KEY = re.compile("[0-9a-f]{32}")
 _NAME = re.compile(
     rf"config\.json|forgotten\.json|sessions/{KEY.pattern}\.json|libraries/{KEY.pattern}/(messages|ledger)\.jsonl"
 )

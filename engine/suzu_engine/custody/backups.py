@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from suzu_engine.custody.backup import KEY, open_backup, stored_files, write_backup
+from suzu_engine.custody.backup import open_backup, stored_files, write_backup
 from suzu_engine.custody.holdings import Logs, Meter, stored_logs
 from suzu_engine.custody.reports import BackupInfo
 from suzu_engine.errors import Damaged, SuzuError
@@ -49,11 +49,7 @@ def inspect_backup(path: Path) -> BackupInfo:
 
 
 def all_logs(store: Store, meter: Meter, *, locked: bool = False) -> list[Logs]:
-    return [stored_logs(store.folder, key, meter, locked=locked) for key in library_keys(store)]
-
-
-def library_keys(store: Store) -> list[str]:
-    return [key for key in store.library_keys() if KEY.fullmatch(key)]
+    return [stored_logs(store.folder, key, meter, locked=locked) for key in store.library_keys()]
 
 
 def new_backup_path(store: Store, folder: Path, prefix: str) -> Path:

@@ -25,6 +25,8 @@ class Phrase:
         text = text.strip()
         if not text or len(text) > MAX_PHRASE_CHARACTERS:
             raise SuzuError(f"The text to forget is 1 to {MAX_PHRASE_CHARACTERS:,} characters, not all of them spaces.")
+        if mend_surrogates(text) != text:  # It could match nothing, and the words would seem to be gone.
+            raise SuzuError("The text to forget arrived garbled. Set the terminal and its locale to UTF-8.")
         self._exact = _pattern(text, whole_word)
         self._plain = _pattern(_plain(text), whole_word)
         # Converting the script depends on the neighbouring characters, so it only adds to the other two.

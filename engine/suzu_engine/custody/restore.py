@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from suzu_engine.custody.backup import CONFIG, Backup, open_backup, stored_files, write_backup
-from suzu_engine.custody.backups import all_logs, library_keys, new_backup_path
+from suzu_engine.custody.backups import all_logs, new_backup_path
 from suzu_engine.custody.holdings import Holdings, Logs, Meter
 from suzu_engine.custody.reports import Restored
 from suzu_engine.custody.rewrite import Rewrite, rewriting
@@ -35,7 +35,7 @@ def restore(store: Store, path: Path, progress: Progress) -> Restored:
         meter.total = 3 * backup.size
         backup.check()
         incoming = backup.holdings()
-        rewrite.hold_libraries([*library_keys(store), *(logs.key for logs in incoming.libraries)])
+        rewrite.hold_libraries([*store.library_keys(), *(logs.key for logs in incoming.libraries)])
         rewrite.hold("sessions", "settings")
         stored = all_logs(store, meter, locked=True)
         meter.total += sum(logs.size for logs in stored)

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from suzu_engine.custody.backup import KEY
 from suzu_engine.custody.phrase import Phrase
-from suzu_engine.store.folder import DataFolder
+from suzu_engine.store.folder import KEY, DataFolder
 
 _IN_USE_SECONDS = 60
 """A younger temporary file or inbox event may belong to a running process."""

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from suzu_engine.custody.backups import all_logs, library_keys
+from suzu_engine.custody.backups import all_logs
 from suzu_engine.custody.checkup import Checkup, runs_of
 from suzu_engine.custody.holdings import Holdings, Logs, Meter
 from suzu_engine.custody.reports import Finding, Verdict
@@ -42,7 +42,7 @@ def verify(store: Store, check_index: IndexCheck, progress: Progress, *, repair:
     if verdict.ok or not repair:
         return verdict
     with rewriting(store) as rewrite:
-        rewrite.hold_libraries(library_keys(store))
+        rewrite.hold_libraries(store.library_keys())
         rewrite.hold("sessions", "settings", "spend")
         # Caches are checked under locks that are now held, so what was found in them stands.
         faulty = {finding.place: finding.text for finding in verdict.findings}

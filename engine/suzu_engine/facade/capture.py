@@ -18,7 +18,7 @@ from suzu_engine.capture.prompts import Prompts
 from suzu_engine.capture.requests import Outcome
 from suzu_engine.errors import SuzuError
 from suzu_engine.facade.part import Part
-from suzu_engine.store.library import Stale
+from suzu_engine.store.generations import Stale
 from suzu_engine.store.locations import keeps_memory_in, profiles
 from suzu_engine.store.messages import Message
 from suzu_engine.store.patch import has_shim, row_config

@@ -20,7 +20,8 @@ from suzu_engine.recall.memory_index import MemoryIndex
 from suzu_engine.recall.question import MAX_QUERY_CHARACTERS, prepare_time_rules
 from suzu_engine.recall.results import Recalled, Result
 from suzu_engine.recall.search import Request, Search
-from suzu_engine.store.library import Library, Stale
+from suzu_engine.store.generations import Stale
+from suzu_engine.store.library import Library
 from suzu_engine.store.store import Progress, no_progress
 from suzu_engine.text.cleaning import clean
 from suzu_engine.text.display import one_line

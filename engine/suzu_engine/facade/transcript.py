@@ -11,7 +11,7 @@ from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.knowledge.memory import name_key
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.catalog import digest
-from suzu_engine.store.messages import Message
+from suzu_engine.store.messages import Message, time_at
 
 _PAGE = 500
 
@@ -59,7 +59,7 @@ class Transcript(Part):
         times = times[~np.isnan(times)]
         if not len(times):
             return {}
-        last = datetime.fromtimestamp(times.max(), self._store.settings().zone).date()
+        last = time_at(times.max(), self._store.settings().zone).date()
         dates = [last - timedelta(days=back) for back in range(days - 1, -2, -1)]
         counts, _ = np.histogram(times, [self._midnight(day) for day in dates])
         return dict(zip(dates[:-1], counts.tolist(), strict=True))

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from suzu_engine.knowledge.memory import Memory, Record
-from suzu_engine.store.library import Library
+from suzu_engine.store.library import LEDGER, Library
 from suzu_engine.store.log import Log
 
 Actor = Literal["model", "tool", "user", "import", "host"]
@@ -49,4 +49,4 @@ class Change(Record, frozen=True, kw_only=True):
 
 
 def ledger_log(library: Library) -> Log[Change]:
-    return Log(library.path / "ledger.jsonl", Change, library.damaged)
+    return Log(library.path / LEDGER, Change, library.damaged)

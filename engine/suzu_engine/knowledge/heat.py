@@ -5,8 +5,10 @@
 
 from collections import Counter
 from collections.abc import Collection
-from datetime import date, datetime, tzinfo
+from datetime import date, tzinfo
 from typing import Any
+
+from suzu_engine.store.messages import time_at
 
 DAY = 86_400.0
 WINDOW = 30 * DAY
@@ -45,7 +47,7 @@ def replay(born: float, ongoing_until: float, times: Collection[float], zone: tz
     on_day: Counter[date] = Counter()
     hot = True
     for time in sorted(times):
-        day = datetime.fromtimestamp(time, zone).date()
+        day = time_at(time, zone).date()
         on_day[day] += 1
         if on_day[day] > _MENTIONS_A_DAY:
             continue

@@ -17,6 +17,7 @@ from suzu_engine.knowledge.saved import Saved
 from suzu_engine.store.archive import Archive
 from suzu_engine.store.catalog import grown
 from suzu_engine.store.library import Library
+from suzu_engine.store.messages import time_at
 
 Tier = Literal["pinned", "hot", "cold"]
 Stage = Literal["detail", "summary", "cold"]
@@ -114,7 +115,7 @@ class Tiers:
             "cold" if tier == "cold" else "detail" if silence < heat.DETAIL else "summary",
             round(heat.heat(count, silence, float(row["ongoing"]) > moment), 3),
             count,
-            datetime.fromtimestamp(mentions[-1], UTC) if mentions[-1] > _NEVER else None,
+            time_at(mentions[-1], UTC) if mentions[-1] > _NEVER else None,
         )
 
     def _follow(self, now: datetime) -> None:

@@ -4,7 +4,7 @@ from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.maintenance.batches import Backlog
 from suzu_engine.maintenance.schedule import is_off_peak, mode_of
 from suzu_engine.maintenance.state import MOST_ATTEMPTS, State, StateFile
-from suzu_engine.store.library import current_generation
+from suzu_engine.store.generations import current_generation
 from suzu_engine.store.store import Store
 
 LARGE_BACKLOG_CHARACTERS = 300_000

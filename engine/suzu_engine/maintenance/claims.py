@@ -30,6 +30,7 @@ from suzu_engine.maintenance.prompt import Prompt
 from suzu_engine.maintenance.reply import Claim, Extraction
 from suzu_engine.maintenance.stored import Stored
 from suzu_engine.store.archive import Archive
+from suzu_engine.store.messages import time_at
 from suzu_engine.store.settings import Settings
 
 _PHASES: dict[str | None, Phase] = {
@@ -288,7 +289,7 @@ class Claims:
         ]
         if not state.is_current or len(since) in (0, len(state.evidence)):
             return [state]
-        again = datetime.fromtimestamp(min(times[evidence.position] for evidence in since), self._zone)
+        again = time_at(min(times[evidence.position] for evidence in since), self._zone)
         first = replace(state, id=new_id(), evidence=tuple(one for one in state.evidence if one not in since))
         return [first, replace(state, evidence=tuple(since), start=again.date(), learned=again)]
 

@@ -22,7 +22,8 @@ from suzu_engine.maintenance.state import MOST_ATTEMPTS, Narrowing, State, State
 from suzu_engine.models.chat import ChatModel, Usage
 from suzu_engine.models.http import ServiceError
 from suzu_engine.store.archive import Archive
-from suzu_engine.store.library import Library, Stale
+from suzu_engine.store.generations import Stale
+from suzu_engine.store.library import Library
 from suzu_engine.store.store import Progress, Store
 
 TOO_LONG = "It is too long for one request. Raise archiveRequestCharacters and retry it, or skip it."

@@ -90,6 +90,15 @@ def write_atomic(path: Path, data: bytes, *, durable: bool = True) -> None:
         file.write(data)
 
 
+def stamp_of(path: Path) -> object:
+    """It differs once the file has been changed or replaced. None if there is no such file."""
+    try:
+        stat = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return stat.st_ino, stat.st_mtime_ns, stat.st_size
+
+
 def check_version(version: object, path: Path | str) -> None:
     if isinstance(version, int) and version > FORMAT:
         raise SuzuError(f"{path} has format {version}, and this Suzu reads format {FORMAT}. Upgrade Suzu.")

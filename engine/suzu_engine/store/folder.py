@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 import threading
@@ -14,6 +15,8 @@ from suzu_engine.store import journal
 from suzu_engine.store.files import make_folder, read_document
 
 LOCK_SECONDS = 120.0
+KEY = re.compile("[0-9a-f]{32}")
+"""What `key_of` gives."""
 
 
 def key_of(identifier: str) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from suzu_engine.store.files import read_document
+from suzu_engine.store.files import read_document, stamp_of
 from suzu_engine.store.folder import DataFolder, key_of
 from suzu_engine.store.messages import Message
 from suzu_engine.store.sessions import Session
@@ -89,11 +89,8 @@ class Forgotten(msgspec.Struct, frozen=True):
 
 
 def forgotten_in(folder: DataFolder) -> Forgotten:
-    try:
-        stat = folder.forgotten.stat()
-    except FileNotFoundError:
-        return Forgotten()
-    return _read(folder.forgotten, (stat.st_ino, stat.st_mtime_ns, stat.st_size))
+    stamp = stamp_of(folder.forgotten)
+    return _read(folder.forgotten, stamp) if stamp else Forgotten()
 
 
 def memory_is_forgotten(folder: DataFolder, session: str, memory_id: str) -> bool:

@@ -14,8 +14,6 @@ from suzu_engine.store.messages import Message
 
 T = TypeVar("T")
 
-__all__ = ["ARCHIVE", "LEDGER", "LOCKS", "Library", "Stale", "create_library", "current_generation"]
-
 ARCHIVE, LEDGER = "messages.jsonl", "ledger.jsonl"
 LOCKS = ("cache", "vectors", "append")
 """A library's locks, in the order in which they are taken."""

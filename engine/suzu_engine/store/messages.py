@@ -1,7 +1,7 @@
 """The archive's record."""
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Annotated, Literal, TypeGuard, TypeVar
 
 import msgspec
@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 Role = Literal["user", "assistant"]
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MAX_MESSAGE_CHARACTERS = 2_000_000
 MOST_LOST = 1_000_000  # Larger jumps in positions are damaged numbers.
 
@@ -37,6 +38,11 @@ class Message(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def tombstone(self) -> "Message":
         return Message(position=self.position, session=self.session, id=self.id, erased=True)
+
+
+def time_at(seconds: float, zone: tzinfo = UTC) -> datetime:
+    """From Unix seconds. `datetime.fromtimestamp` refuses those before 1970 on Windows."""
+    return (_EPOCH + timedelta(seconds=seconds)).astimezone(zone)
 
 
 def has_time_of_day(time: datetime | None) -> TypeGuard[datetime]:

@@ -11,10 +11,11 @@ from typing import Any, Literal, TypeVar
 from msgspec.structs import replace
 
 from suzu_engine.errors import SuzuError
-from suzu_engine.store.files import read_document, write_document
-from suzu_engine.store.folder import DataFolder, key_of
+from suzu_engine.store.files import read_document, stamp_of, write_document
+from suzu_engine.store.folder import KEY, DataFolder, key_of
 from suzu_engine.store.forgotten import title_is_forgotten
-from suzu_engine.store.library import Library, create_library, current_generation
+from suzu_engine.store.generations import current_generation
+from suzu_engine.store.library import Library, create_library
 from suzu_engine.store.sessions import Session, check_session_id
 from suzu_engine.store.settings import Settings
 from suzu_engine.text.cleaning import clean
@@ -41,7 +42,7 @@ class Store:
     def __init__(self, root: Path, *, read_only: bool = False, clock: Clock = system_clock) -> None:
         self.folder = DataFolder(root, read_only=read_only)
         self.clock = clock
-        self._documents: dict[Path, tuple[tuple[int, int, int], Any]] = {}
+        self._documents: dict[Path, tuple[object, Any]] = {}
         self._libraries: OrderedDict[str, Library] = OrderedDict()
         self._mutex = threading.Lock()
 
@@ -142,7 +143,7 @@ class Store:
         return (self.folder.libraries / key).is_dir()
 
     def library_keys(self) -> list[str]:
-        return sorted(path.name for path in self.folder.libraries.glob("*") if path.is_dir())
+        return sorted(path.name for path in self.folder.libraries.glob("*/") if KEY.fullmatch(path.name))
 
     def release(self) -> None:
         """Let go of every open library, and of the files that its views have mapped."""
@@ -157,11 +158,8 @@ class Store:
 
     def _document(self, path: Path, shape: type[T]) -> T | None:
         """Read a document again only when its file has changed."""
-        try:
-            stat = path.stat()
-        except FileNotFoundError:
+        if (stamp := stamp_of(path)) is None:
             return None
-        stamp = stat.st_ino, stat.st_mtime_ns, stat.st_size
         known = self._documents.get(path)
         if known is None or known[0] != stamp:
             known = self._documents[path] = stamp, read_document(path, shape)

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from calendar import monthrange
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import date, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
 from suzu_engine.capture.importers.chats import DateOrder, Unreadable, shown
+from suzu_engine.store.messages import time_at
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNKNOWN = {"", "null", "none", "unknown", "n/a", "na", "nan", "nat", "-", "未知"}
 _NUMBER = re.compile(r"\d{9,19}(\.\d+)?")
 _TAVERN = re.compile(r"(\d{4}-\d\d?-\d\d?) ?@ ?(\d\d?)h ?(\d\d?)m ?(\d\d?)s(?: ?(\d{1,3})ms)?")
@@ -53,7 +53,7 @@ def _from_number(number: float) -> datetime:
     for _ in range(3):
         if number > 1e11:
             number /= 1000
-    return _EPOCH + timedelta(seconds=number)
+    return time_at(number)
 
 
 def _from_text(text: str, order: DateOrder | None) -> datetime | None:

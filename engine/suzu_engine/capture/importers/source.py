@@ -16,6 +16,7 @@ from suzu_engine.capture.importers.files import File, open_files
 from suzu_engine.capture.importers.formats import PLAIN, WRONG_SHAPE, detect, explain, read_conversations, read_lines
 from suzu_engine.capture.importers.records import read_records
 from suzu_engine.errors import SuzuError
+from suzu_engine.store.folder import KEY
 from suzu_engine.store.store import Progress
 
 OTHER_FILES = "files that hold no chat"
@@ -24,7 +25,7 @@ DSH_LOGS = "DSH logs without plugin data (`suzu enable` reads their chats)"
 BACKUPS = "plugin backups (name one to import it)"
 
 _SNIFF = 4096
-_OWN_ARCHIVE = re.compile(r"libraries/[0-9a-f]{32}/messages\.jsonl")
+_OWN_ARCHIVE = re.compile(rf"libraries/{KEY.pattern}/messages\.jsonl")
 
 
 def read_source(source: Path, options: Options, progress: Progress) -> Iterator[Chat]:
