@@ -13,7 +13,7 @@ HEADINGS = {
     "sessions": "Sessions",
     **{tab: tab.title() for tab in TABS},
     "pages": "Pages of Review and Profile",
-    "edit": "Lists of memories, in Review and Profile",
+    "edit": "Memories, in Graph, Review and Profile",
     "form": "Lists of settings",
     "dialog": "Dialogs",
     "importing": "Choosing chats to import",

@@ -6,6 +6,7 @@ import asyncio
 import contextvars
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import Executor, ThreadPoolExecutor
+from inspect import isawaitable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from textual import events
@@ -118,6 +119,18 @@ class Calls:
             if isinstance(message, events.Compose):
                 raise
             self.workbench.report(error)
+
+    def call_next(self, callback: Callable[..., object], *args: Any, **kwargs: Any) -> None:
+        """Textual also ends it when one of these raises, and what follows a dialog is run this way."""
+
+        async def guarded() -> None:
+            try:
+                if isawaitable(result := callback(*args, **kwargs)):
+                    await result
+            except Exception as error:  # noqa: BLE001 - whatever went wrong is shown.
+                self.workbench.report(error)
+
+        super().call_next(guarded)  # type: ignore[misc]
 
     def _call(self, work: Callable[[], T], done: Callable[[T], object] | None, failed: Failed | None) -> Call:
         scope = self.scope()

@@ -62,5 +62,6 @@ def key_name(key: str) -> str:
     if len(key) == 1:
         return key
     *modifiers, last = key.split("+")
-    name = _NAMES.get(last) or _ARROWS.get(last) or (last if last == "enter" else format_key(last))
-    return "+".join([*map(str.title, modifiers), name.title() if modifiers or len(name) > 1 else name])
+    name = last if last == "enter" else format_key(last)
+    name = _NAMES.get(last) or _ARROWS.get(last) or (name.title() if modifiers or len(name) > 1 else name)
+    return "+".join([*map(str.title, modifiers), name])

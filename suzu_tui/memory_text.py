@@ -44,19 +44,23 @@ def subject_of(memory: Memory) -> str:
 
 def tags(memory: Memory) -> str:
     """Its kind, and whatever about it is not the usual."""
-    names: list[str | None] = [
-        memory.kind,
-        memory.category or memory.entity_type,
-        memory.status,
-        memory.phase,
-        memory.world,
-    ]
+    names: list[str | None] = [memory.kind, memory.category or memory.entity_type]
+    names += [memory.status, memory.phase, memory.world]
     names += [memory.basis if memory.is_claim or memory.basis == "derived" else None]
     names += [
         "pinned" * memory.pinned,
         "recall_only" * memory.recall_only,
         "by_user" * (memory.by_user and memory.basis != "manual"),
     ]
+    return _unusual(names)
+
+
+def standing(memory: Memory) -> str:
+    """Empty if it holds, now and in the real world."""
+    return _unusual([memory.status, memory.phase, memory.world])
+
+
+def _unusual(names: list[str | None]) -> str:
     return " · ".join(t(f"memory.{name}") for name in names if name and name not in ("live", "current", "real"))
 
 

@@ -50,6 +50,7 @@ class TypeAhead:
 
 async def _caught_up(node: DOMNode) -> None:
     reached = asyncio.get_running_loop().create_future()
-    if node.call_later(reached.set_result, None):
+    # Textual looks up the signature of what it calls, which for a built-in method is slow.
+    if node.call_later(lambda: reached.set_result(None)):
         while node.is_running and not reached.done():
             await asyncio.wait([reached], timeout=0.02)

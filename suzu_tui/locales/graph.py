@@ -3,12 +3,13 @@ from suzu_tui.locales import Strings
 STRINGS: Strings = {
     "help": (
         "The map groups what is known around its topics and people; a line between two groups counts what they share. "
-        "`Enter` puts a node in the middle, with labelled edges to its neighbours, and `Esc` retraces your steps.\n\n"
+        "`Enter` puts a node in the middle, with labelled edges to its neighbours. "
+        "`Esc` retraces your steps, and `M` is the map again.\n\n"
         "`@` person, place or thing   `#` topic   `●` state   `○` former state   `▲` event   `□` episode\n\n"
         "`Tab` moves to the side pane, where `Enter` on a quote opens the conversation. "
         "Episodes, topics and names appear with no model; maintenance adds states and events.",
         "全景图按主题和人物把已知内容分组，两组之间的连线标出共有的记忆数。"
-        "`Enter` 把节点放到中央，并画出通往相邻节点的关系；`Esc` 沿原路返回。\n\n"
+        "`Enter` 把节点放到中央，并画出通往相邻节点的关系；`Esc` 沿原路返回，`M` 回到全景。\n\n"
         "`@` 人物、地点或事物   `#` 主题   `●` 状态   `○` 曾经的状态   `▲` 事件   `□` 经历\n\n"
         "`Tab` 移到侧栏，在原话上按 `Enter` 可打开当时的对话。"
         "经历、主题和名字无需模型即可出现；整理后会加入状态和事件。",
@@ -33,15 +34,6 @@ STRINGS: Strings = {
     "later.help": ("Step forward in time", "前进到更晚"),
     "day": ("Go to a day", "跳到某天"),
     "day.help": ("Show the graph as it was on a day", "查看某一天的图谱"),
-    "source": ("Source", "原文"),
-    "source.help": ("Open the conversation behind this node", "打开此节点来源的对话"),
-    "correct": ("Correct this memory in Review", "在审核页更正这条记忆"),
-    "merge": ("Merge", "合并"),
-    "merge.help": ("Merge another node into this one", "把另一个节点合并到此节点"),
-    "split": ("Split", "拆分"),
-    "split.help": ("Split one of this entity's names off", "把此实体的一个别名拆分出去"),
-    "undo": ("Undo the last change", "撤销上一次修改"),
-    "copy": ("Copy this node's text", "复制此节点的内容"),
     "up": ("Node above", "上方节点"),
     "down": ("Node below", "下方节点"),
     "left": ("Node to the left", "左侧节点"),
@@ -58,14 +50,6 @@ STRINGS: Strings = {
     "no_path": ("Nothing links these two, under the filters that are set.", "在当前筛选下，这两个节点之间没有路径。"),
     "empty": ("Nothing to draw yet. The graph grows as you chat.", "还没有可画的内容。图谱会随着聊天生长。"),
     "no_match": ("Nothing passes the filters. `Esc` clears them.", "没有符合筛选的内容。按 `Esc` 清除筛选。"),
-    "merge_into": ("Merge into {name}", "合并到 {name}"),
-    "merge_effect": (
-        "The second one's names, quotes and links move to the first. `z` undoes it.",
-        "后者的名字、原话和关联都会归到前者。按 `z` 可撤销。",
-    ),
-    "merged": ("Merged.", "已合并。"),
-    "split_done": ("Split off {name}.", "已拆分出 {name}。"),
-    "undone": ("Undid change {n}.", "已撤销第 {n} 次修改。"),
     "about": ("about", "关于"),
     "part_of": ("part of", "属于"),
     "in_topic": ("topic", "主题"),

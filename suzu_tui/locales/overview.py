@@ -66,7 +66,7 @@ STRINGS: Strings = {
     "paused_note": ("Mend the cause, then press `m`.", "解决问题后，按 `m` 继续。"),
     "waiting": ("! Waiting", "! 等待中"),
     "held_note": ("The backlog is large. `m` shows its cost.", "待整理的消息很多。按 `m` 查看费用。"),
-    "set_aside": ("! Left out", "! 已搁置"),
+    "set_aside": ("! Set aside", "! 已搁置"),
     "set_aside_note": (
         "{n:,} {n:message|messages} could not be processed. `r` retries, `s` skips.",
         "{n:,} 条消息无法处理。按 `r` 重试，按 `s` 跳过。",

@@ -17,7 +17,7 @@ STRINGS: Strings = {
     "filter.help": ("Filter the sessions by title or id", "按标题或 ID 筛选会话"),
     "filter_hint": ("Title or id", "标题或 ID"),
     "master": ("Master switch", "总开关"),
-    "forget": ("Erase", "抹除"),
+    "forget": ("Forget", "遗忘"),
     "forget.help": (
         "Forget: erase a phrase, some days or this whole session",
         "遗忘：抹除一个词句、一段日期或整个会话",

@@ -10,7 +10,7 @@ STRINGS: Strings = {
         "也可以用 `suzu config` 修改，名称见列表下方。",
     ),
     "title": ("Settings for every session", "所有会话的设置"),
-    "filter": ("Filter", "筛选"),
+    "filter": ("Find", "查找"),
     "filter.help": ("Find a setting", "查找设置"),
     "filter_hint": ("/ to find a setting", "按 / 查找设置"),
     "secret": (

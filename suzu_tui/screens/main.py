@@ -9,7 +9,9 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
+from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.widget import Widget
 
 from suzu_engine.store.settings import Settings
 from suzu_tui.calls import Calls
@@ -40,6 +42,8 @@ class Profile(NamedTuple):
 class MainScreen(Calls, Screen[None]):
     AUTO_FOCUS = ""
     ALLOW_IN_MAXIMIZED_VIEW = "KeyBar"
+    # Textual's own redraws the whole screen at each move of the focus. The two panes concerned redraw themselves.
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("app.sessions", "0"),
         *(bind(f"app.{name}", str(number), f"tab('{name}')") for number, name in enumerate(TABS, 1)),
@@ -102,6 +106,7 @@ class MainScreen(Calls, Screen[None]):
     def reload(self, files_changed: bool = True) -> None:
         if files_changed:
             self._files_changed, self._changed_at = True, time.monotonic()
+            self.stage.drop_erased()
         self.fetch("profile", self._read, self._loaded, self.stage.failed)
 
     def rebuild(self) -> None:

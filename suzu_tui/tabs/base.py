@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, TypeVar
 from textual import events
 from textual.widget import Widget
 
-from suzu_engine.store.library import Stale
+from suzu_engine.store.generations import Stale
 from suzu_tui.calls import Calls
 
 D = TypeVar("D")
@@ -29,12 +29,14 @@ class Tab(Calls, Widget, Generic[D]):
     """Ids of its bindings that the palette offers on other tabs too."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(name=name, id=name)
+        super().__init__(name=name)
         self.session = ""
         self.data: D | None = None
         """What `show` was last given; None until this session's has arrived."""
         self.outdated = False
         """Its widgets still hold another session's data."""
+        self.edition: Hashable = None
+        """Of the library that it last read: what it holds is safe to show only while that stays the same."""
         self._wanted_ref = self._wanted_action = ""
         self._last_focus: Widget | None = None
 
@@ -48,6 +50,15 @@ class Tab(Calls, Widget, Generic[D]):
     def session_changed(self) -> None:
         """Forget what belonged to the session before. `load` follows."""
 
+    def erased(self) -> None:
+        """Something was erased. Drop whatever the `show` that follows would not replace."""
+
+    def edition_of(self, session: str) -> Hashable:
+        """In a thread. Every erasure changes it."""
+        record = self.engine.store.find_session(session) if self.NEEDS_SESSION else None
+        library = record and self.engine.store.peek(record.library_key)
+        return library and (library.key, library.generation)
+
     def reveal(self, ref: str) -> None:
         """Go to a message or memory, as `Workbench.go_to` asked. It is called after `show`."""
 
@@ -58,11 +69,11 @@ class Tab(Calls, Widget, Generic[D]):
         """Load again, as after changing a filter that `load` reads."""
         session, last = self.session, self.data
 
-        def read() -> D:
-            data = self.load(session)
-            return last if last is not None and data == last else data
+        def read() -> tuple[Hashable, D]:
+            edition, data = self.edition_of(session), self.load(session)
+            return edition, last if last is not None and data == last else data
 
-        self.fetch("load", read, self._loaded, self._failed)
+        self.fetch("load", read, lambda found: self._loaded(*found), self._failed)
 
     def open(self, session: str, ref: str = "", action: str = "") -> None:
         """Bring it up to date, then reveal `ref` and run `action`."""
@@ -87,8 +98,10 @@ class Tab(Calls, Widget, Generic[D]):
         width, height = event.size
         self.update_classes({"-narrow": width < 100, "-wide": width >= 140, "-short": height < 30})
 
-    def _loaded(self, data: D) -> None:
-        self.outdated = False
+    def _loaded(self, edition: Hashable, data: D) -> None:
+        if self.data is not None and edition != self.edition:
+            self.erased()
+        self.edition, self.outdated = edition, False
         self.workbench.main.stage.loaded(self)
         if data is not self.data:
             self.data = data

@@ -1,4 +1,4 @@
-"""A page that lists memories, and everything that can be done to them, under the same keys wherever they are."""
+"""A page that lists memories, several of which can be selected and changed at once."""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
@@ -10,52 +10,38 @@ from textual.binding import BindingType
 from textual.containers import Container
 from textual.content import Content
 
-from suzu_engine.custody.reports import Target
 from suzu_engine.errors import SuzuError
 from suzu_engine.facade.memories import Detail
-from suzu_engine.knowledge.change import Change
-from suzu_engine.knowledge.memory import ASSISTANT, USER, Memory
-from suzu_engine.text.display import one_line
+from suzu_engine.knowledge.memory import Memory
 from suzu_tui.dates import days_named
-from suzu_tui.keys import bind
 from suzu_tui.locales import t
-from suzu_tui.memory_text import labelled, period, row
-from suzu_tui.screens.forget import offer_erasure
+from suzu_tui.memory_text import period, row
 from suzu_tui.screens.form import Entry, Form
-from suzu_tui.screens.memory_form import correction_form, new_memory_form
-from suzu_tui.screens.picker import Option, Picker
+from suzu_tui.screens.memory_form import new_memory_form
+from suzu_tui.tabs.memory_actions import KEYS, PREVIEWED, MemoryActions, can_go, edit_bindings, some
 from suzu_tui.tabs.pages import Page, PagedTab, loading
 from suzu_tui.text import prose
 from suzu_tui.widgets.memory_pane import MemoryPane
 from suzu_tui.widgets.rows import RowList
-from suzu_tui.widgets.text_pane import Block
 
 T = TypeVar("T")
 
-_PREVIEWED = 12
-_OFFERED = 200
 _KEYS = {
-    "correct": "e",
+    **KEYS,
     "new": "n",
     "pin": "p",
     "ongoing": "O",
     "recall_only": "R",
     "reject": "r",
-    "merge": "m",
-    "split": "S",
-    "undo": "z,u",
-    "forget": "d",
-    "source": "o",
     "graph": "v",
     "mark_all": "A,ctrl+a",
-    "copy": "y",
     "back": "escape",
 }
 
 
 def memory_keys(*shown: str) -> list[BindingType]:
-    """For a page's BINDINGS. Those named are in the key bar, in that order."""
-    return [bind(f"edit.{name}", _KEYS[name], show=name in shown) for name in dict.fromkeys((*shown, *_KEYS))]
+    """For a page's BINDINGS."""
+    return edit_bindings(_KEYS, *shown)
 
 
 class Listing(NamedTuple, Generic[T]):
@@ -65,7 +51,7 @@ class Listing(NamedTuple, Generic[T]):
     """How many of the page's writes had ended before it was read."""
 
 
-class MemoryPage(Page[Listing[T]]):
+class MemoryPage(MemoryActions, Page[Listing[T]]):
     """Subclasses give `read`, and say how an item is drawn. By default an item is a memory."""
 
     SCOPED_CSS = False
@@ -161,7 +147,7 @@ class MemoryPage(Page[Listing[T]]):
             finally:
                 self._ended = number
 
-        self.act(run, lambda _: self.workbench.tell(said))
+        super().write(run, said)
         self._leaving |= dict.fromkeys(map(self.key_of, leaving), number)
         self.rows.clear_marks()
         self._list(self.rows.items)
@@ -170,13 +156,11 @@ class MemoryPage(Page[Listing[T]]):
         memory = self.current
         if action in ("pin", "ongoing", "recall_only"):
             return bool(memory and memory.is_claim and memory.is_current)
-        if action in ("correct", "forget", "source", "copy"):
-            return memory is not None
-        if action in ("reject", "merge"):
-            return bool(memory and memory.status != "rejected" and memory.id not in (USER, ASSISTANT))
-        if action in ("split", "graph"):
-            return bool(memory and memory.status == "live" and (action == "graph" or memory.kind == "entity"))
-        return True
+        if action == "reject":
+            return can_go(memory)
+        if action == "graph":
+            return bool(memory and memory.status == "live")
+        return super().check_action(action, parameters)
 
     @on(RowList.Highlighted)
     def _moved(self, event: RowList.Highlighted) -> None:
@@ -188,16 +172,6 @@ class MemoryPage(Page[Listing[T]]):
     @on(RowList.Selected)
     def _entered(self) -> None:
         self.action_correct()
-
-    def action_correct(self) -> None:
-        self.workbench.require_writable()
-        if memory := self.current:
-            form = correction_form(self.engine, self.session, self.workbench.now(), memory)
-            self.app.push_screen(form, self.saved)
-
-    def saved(self, changed: object) -> None:
-        if changed:
-            self.workbench.tell(t("edit.saved"))
 
     def action_new(self) -> None:
         self.workbench.require_writable()
@@ -238,60 +212,14 @@ class MemoryPage(Page[Listing[T]]):
         chosen = self.chosen
         work = partial(self.engine.memories.reject, self.session, [memory.id for memory in chosen])
         reject = partial(self.write, work, t("edit.rejected", n=len(chosen)), items)
-        if len(chosen) > _PREVIEWED:
+        if len(chosen) > PREVIEWED:
             self.workbench.require_writable()
-            self.workbench.confirm(t("edit.reject.help"), _some(chosen), t("edit.reject"), reject, danger=True)
+            self.workbench.confirm(t("edit.reject.help"), some(chosen), t("edit.reject"), reject, danger=True)
         else:
             reject()
 
-    def action_merge(self) -> None:
-        """The chosen go into one that is then picked: one of themselves, or another."""
-        self.workbench.require_writable()
-        session, chosen, engine = self.session, self.chosen, self.engine
-        first, ids = chosen[0], {memory.id for memory in chosen}
-
-        def search(typed: str) -> list[Option]:
-            found = engine.memories.find(session, typed, kind=None if first.is_claim else first.kind)
-            if not typed and first.is_claim:
-                found = [*engine.recall.related(session, first.text, _PREVIEWED), *found]
-            others = (other for other in found if other.id not in ids and other.is_claim == first.is_claim)
-            own = [memory for memory in chosen if len(chosen) > 1 and memory.status == "live" and not typed]
-            offered = list({memory.id: memory for memory in (*own, *others)}.values())[:_OFFERED]
-            return [Option(memory, labelled(memory).plain, t(f"memory.{memory.kind}")) for memory in offered]
-
-        def confirm(keep: Memory | None) -> None:
-            if keep:
-                others = [memory for memory in chosen if memory.id != keep.id]
-                work = partial(engine.memories.merge, session, keep.id, [memory.id for memory in others])
-                preview: list[Block] = [Content.styled(t("edit.stays"), "bold $secondary"), labelled(keep), ""]
-                preview += [Content.styled(t("edit.goes"), "bold $secondary"), *_some(others)]
-                preview += ["", prose(t("edit.merge_effect"), "$muted")]
-                merge = partial(self.write, work, t("edit.merged"))
-                self.workbench.confirm(t("edit.merge"), preview, t("edit.merge"), merge)
-
-        self.app.push_screen(Picker(t("edit.merge_into", name=one_line(first.label, 24)), search), confirm)
-
-    def action_split(self) -> None:
-        self.workbench.require_writable()
-        if entity := self.current:
-            split = partial(self.engine.memories.split, self.session, entity.id)
-            entry = Entry("name", t("edit.field_title"), next(iter(entity.aliases), ""))
-            note = t("edit.split_note", names=", ".join(entity.aliases).replace("`", "'") or "—")
-            form = Form(t("edit.split"), [entry], lambda values: split(values["name"]), note=note)
-            self.app.push_screen(form, lambda done: self.workbench.tell(t("edit.split_done")) if done else None)
-
-    def action_forget(self) -> None:
-        offer_erasure(self.workbench, self.session, Target(refs=tuple(memory.id for memory in self.chosen)))
-
-    def action_undo(self) -> None:
-        self.workbench.require_writable()
-        session = self.session
-
-        def undone(change: Change) -> None:
-            self.workbench.tell(t("edit.undone", n=change.number))
-            self.wanted = next((memory.id for memory in change.put), "")
-
-        self.act(lambda: self.engine.memories.undo(session), undone)
+    def restored(self, memory_id: str) -> None:
+        self.wanted = memory_id
 
     def action_source(self) -> None:
         memory = self.current
@@ -309,9 +237,6 @@ class MemoryPage(Page[Listing[T]]):
         self.rows.marked = set() if self.rows.marked == everything else everything
         self.rows.refresh()
         self._count()
-
-    def action_copy(self) -> None:
-        self.workbench.copy("\n".join(memory.text if memory.is_claim else memory.label for memory in self.chosen))
 
     def action_back(self) -> None:
         if self.rows.marked:
@@ -335,8 +260,3 @@ class MemoryPage(Page[Listing[T]]):
         rows = self.rows
         marked = Content.styled(t("edit.marked", n=len(rows.marked)) + " · " if rows.marked else "", "bold $accent")
         rows.border_subtitle = marked + f"{rows.index + 1:,} / {len(rows.items):,}" if rows.items else None
-
-
-def _some(memories: Sequence[Memory]) -> list[Block]:
-    more = len(memories) - _PREVIEWED
-    return [*map(labelled, memories[:_PREVIEWED]), *[t("edit.and_more", n=more)] * (more > 0)]

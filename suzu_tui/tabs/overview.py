@@ -35,7 +35,7 @@ from suzu_tui.widgets.text_pane import Block, TextPane
 
 _DAYS = 60
 _LATEST = 100
-_LABEL = 11
+_LABEL = 12
 
 
 class Standing(NamedTuple):

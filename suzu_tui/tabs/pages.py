@@ -46,7 +46,7 @@ class Page(Calls, Widget, Generic[D]):
         raise NotImplementedError
 
     def clear(self) -> None:
-        """Show nothing of the session before."""
+        """Show nothing of what was loaded before."""
 
     @property
     def unsaved(self) -> bool:
@@ -88,6 +88,12 @@ class PagedTab(Tab[tuple[Page[Any], Any]]):
         for page in self.pages.values():
             page.data = None
             page.clear()
+
+    def erased(self) -> None:
+        for page in self.pages.values():
+            if page is not self.page:
+                page.data = None
+                page.clear()
 
     def action_turn(self, step: int) -> None:
         names = list(self.pages)

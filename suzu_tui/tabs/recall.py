@@ -1,6 +1,7 @@
 """What the model would get for a search, and what it really got lately."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from typing import ClassVar, NamedTuple
 
@@ -11,12 +12,15 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Input
 
+from suzu_engine.errors import SuzuError
+from suzu_engine.knowledge.memory import Memory
 from suzu_engine.models.encoder import uses_service
 from suzu_engine.recall.results import Hit, Recalled, Result
 from suzu_tui import formats
 from suzu_tui.charts import meter
 from suzu_tui.keys import bind
 from suzu_tui.locales import has, t
+from suzu_tui.memory_text import mark, standing
 from suzu_tui.tabs.base import Tab
 from suzu_tui.text import highlighted, labelled, prose, safe, spread, wrap
 from suzu_tui.widgets.inputs import SearchInput
@@ -32,13 +36,13 @@ class Answer(NamedTuple):
     result: Result
     words: list[str]
     """The query's, to pick out in the hits."""
+    memories: dict[str, Memory]
+    """Those among the hits, as they stand now."""
 
 
 class Recalls(NamedTuple):
     typed: Answer | None
     recent: list[tuple[Recalled, Answer]]
-    generation: str = ""
-    """The library's, which an erasure changes."""
 
 
 class RecallTab(Tab[Recalls]):
@@ -57,6 +61,7 @@ class RecallTab(Tab[Recalls]):
         bind("recall.copy", "y", show=True),
         bind("recall.clear", "escape", show=True),
     ]
+    POLLS = True  # A search goes by words alone until the encoder has loaded.
 
     def compose(self) -> ComposeResult:
         self._query = ""
@@ -93,11 +98,23 @@ class RecallTab(Tab[Recalls]):
 
     def load(self, session: str) -> Recalls:
         if query := self._query:
-            last, generation = self.data, self.engine.store.library(session).generation
-            if self._remote and last and last.typed and last.typed.query == query and last.generation == generation:
-                return last  # Every change of a file would cost a request.
-            return Recalls(_answer(query, self.engine.recall.search(session, query)), [], generation)
-        return Recalls(None, [(each, _answer(each.query, each.result)) for each in self.engine.recall.recent(session)])
+            last = self.data.typed if self.data else None
+            # With a remote encoder, every change of a file would cost a request.
+            if self._remote and last and last.query == query and self.edition == self.edition_of(session):
+                return Recalls(self._answer_to(session, query, last.result), [])
+            return Recalls(self._answer_to(session, query, self.engine.recall.search(session, query)), [])
+        recent = self.engine.recall.recent(session)
+        return Recalls(None, [(each, self._answer_to(session, each.query, each.result)) for each in recent])
+
+    def _answer_to(self, session: str, query: str, result: Result) -> Answer:
+        from suzu_engine.text.tokens import words
+
+        memories = {}
+        for hit in result.hits:
+            if hit.kind == "memory":
+                with suppress(SuzuError):  # Merged into another since.
+                    memories[hit.ref] = self.engine.memories.get(session, hit.ref)
+        return Answer(query, result, [part for word in words(query) for part in (word.text, *word.pieces)], memories)
 
     def show(self, data: Recalls) -> None:
         if self.recent.has_focus and not data.recent:
@@ -199,14 +216,17 @@ class RecallTab(Tab[Recalls]):
     def _draw_hit(self, hit: Hit, width: int) -> list[Content]:
         best = max(each.score for each in self.hits.items if each.kind == hit.kind) or 1
         when = f"{hit.time.astimezone(self.workbench.zone):%Y-%m-%d}" if hit.time else ""
+        memory = self._answer.memories.get(hit.ref) if self._answer else None
         source = Content.assemble(
             meter(max(0, hit.score / best), 5),
             " ",
             safe(" ".join(filter(None, (when, formats.speaker(hit.speaker)))), "$muted", line=True),
+            (f" {standing(memory)}" if memory else "", "bold $warning"),
         )
         why = Content.styled(" · ".join(_reason_name(reason) for reason in hit.why), "$secondary")
         words = self._answer.words if self._answer else []
-        lines = wrap(highlighted(safe(hit.text, line=True), words), width)
+        text = highlighted(safe(hit.text, line=True), words)
+        lines = wrap(mark(memory) + " " + text if memory else text, width)
         room = 1 if self.has_class("-short") else 3
         first = next((number for number, line in enumerate(lines) if line.spans), 0)
         first = max(0, min(first, len(lines) - room))
@@ -216,12 +236,6 @@ class RecallTab(Tab[Recalls]):
         recalled = pair[0]
         when = Content.styled(formats.moment(recalled.time, self.workbench.zone)[5:] + "  ", "$muted")
         return spread(when + safe(recalled.query, line=True), _status(recalled.result), width)
-
-
-def _answer(query: str, result: Result) -> Answer:
-    from suzu_engine.text.tokens import words
-
-    return Answer(query, result, [part for word in words(query) for part in (word.text, *word.pieces)])
 
 
 def _status(result: Result) -> Content:

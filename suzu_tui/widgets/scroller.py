@@ -68,7 +68,7 @@ class Scroller(Widget, Generic[T], can_focus=True):
         self._drawn.clear()
         self._strips.clear()
         self._moved()
-        if self.styles.is_auto_height:
+        if self.styles.is_auto_height and self.display:
             self.refresh(layout=True)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:

@@ -51,6 +51,7 @@ class Stage(Calls, Widget):
         if swapped := not wanted.display:
             for child in (self._welcome, *self._tabs.values()):
                 child.display = child is wanted
+            self.drop_erased()  # The tab just left may not have loaded since.
         errand, self.errand, self.opening = self.errand, ("", ""), False
         if wanted is tab:
             tab.open(main.session, *errand)
@@ -60,6 +61,22 @@ class Stage(Calls, Widget):
         self.cover.wait_for(tab if wanted is tab and tab.data is None else None)
         if focus or (swapped and not main.sessions.has_focus_within):
             self.take_focus()
+
+    def drop_erased(self) -> None:
+        """A hidden tab is not loaded, so one that may hold erased text goes, and is made anew when it is wanted."""
+        hidden = [(tab, tab.session, tab.edition) for tab in self._tabs.values() if not tab.display]
+
+        def find() -> list[Tab[Any]]:
+            return [tab for tab, session, held in hidden if tab.edition_of(session) != held]
+
+        def drop(tabs: list[Tab[Any]]) -> None:
+            for tab in tabs:
+                if not tab.display and self._tabs.get(tab.name or "") is tab:
+                    del self._tabs[tab.name or ""]
+                    tab.remove()
+
+        if hidden:
+            self.fetch("erased", find, drop)
 
     def take_focus(self) -> None:
         if self.tab:

@@ -5,8 +5,10 @@ from datetime import date, timedelta
 
 import pytest
 
+from suzu_engine.custody.reports import Target
 from suzu_engine.errors import SuzuError
 from suzu_tui.dates import days_named
+from suzu_tui.tabs.base import Tab
 from tests.support import START, chat
 from tests.workbench.driver import workbench
 
@@ -130,3 +132,19 @@ async def test_a_library_without_a_chat_is_kept_or_erased(talk, monkeypatch):
         await ui.see("No library has lost its chat")
     assert talk.sessions.get(kept).kept and texts(talk, kept)
     assert not holds(talk, "otters" if erased == "t" else "plumquartz")
+
+
+@pytest.mark.parametrize("keys", [["6"], ["1"], ["3"], ["5"], ["right"], ["left"]], ids="".join)
+async def test_erased_text_does_not_flash_on_a_tab_or_page_that_was_hidden(engine, monkeypatch, keys):
+    chat(engine, "s", "My locker word is zebra", "Noted.")
+    engine.memories.remember("s", "zebra opens the locker")
+    async with workbench(engine, "4", "right", "right", "right", size=(160, 44)) as ui:
+        await ui.press(*keys)
+        await ui.see("zebra")
+        await ui.press("4", *{"right": ["left"], "left": ["right"]}.get(keys[0], []))
+        engine.custody.forget("s", Target(matching="zebra"))
+        ui.app.data_changed()
+        await ui.settle()
+        monkeypatch.setattr(Tab, "reload", lambda tab: None)
+        await ui.press(*keys)
+        assert "zebra" not in ui.text

@@ -1,13 +1,19 @@
 from datetime import timedelta
+from itertools import product
 
+import networkx
 import pytest
 from rich.cells import cell_len
 
 from suzu_engine.knowledge.change import Change
 from suzu_engine.knowledge.ledger import ledger_of
 from suzu_engine.knowledge.memory import Evidence, Link, Memory, named_id
+from suzu_tui.tabs.graph.canvas import nearest
+from suzu_tui.tabs.graph.layouts import draw
+from suzu_tui.tabs.graph.scenes import Lens, Place, build_scene
 from tests.support import START, chat
 from tests.workbench.driver import workbench
+from tests.workbench.scenes import sample
 
 WEN = named_id("entity", "阿雯")
 
@@ -113,14 +119,44 @@ async def test_the_path_between_two_nodes(moved):
 
 async def test_two_names_merge_split_and_undo(moved):
     async with workbench(moved, "3") as ui:
-        await find(ui, "阿雯")
-        await find(ui, "廖雯", "M")
+        await find(ui, "廖雯")
+        await find(ui, "阿雯", "m")
         await ui.press("enter")
+        assert ui.tab.data.centre.id == WEN
         assert moved.memories.get("s", WEN).aliases == ("廖雯",)
         await ui.press("S", "enter")
         assert moved.memories.get("s", WEN).aliases == ()
         await ui.press("z")
         assert moved.memories.get("s", WEN).aliases == ("廖雯",)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+async def test_the_arrows_reach_every_node_from_every_other(size):
+    with sample() as engine:
+        async with workbench(engine, "3", size=size, lang="zh") as ui:
+            canvas, graph = ui.tab.query_one("Canvas"), ui.tab.data.graph
+            for centre in ("", *graph.memories):
+                spots = draw(build_scene(graph, Place(centre), Lens()), *canvas.size, 0).spots
+                moves = networkx.DiGraph()
+                moves.add_nodes_from(range(len(spots)))
+                for index, way in product(range(len(spots)), [(0, 1), (0, -1), (1, 0), (-1, 0)]):
+                    if (target := nearest(spots, index, *way)) is not None:
+                        moves.add_edge(index, target)
+                assert networkx.is_strongly_connected(moves), centre
+
+
+async def test_a_node_is_corrected_in_place_and_down_leaves_the_middle(moved):
+    async with workbench(moved, "3", size=(120, 36)) as ui:
+        await find(ui, "住在昆明")
+        await ui.press("e", "end")
+        await ui.paste("市区")
+        await ui.press("ctrl+s")
+        await ui.see("Map › 住在昆明市区")
+        await find(ui, "User")
+        await ui.press("down")
+        assert chosen(ui) != "user"
+        await ui.press("M")
+        assert ui.tab.data.centre is None
 
 
 async def test_a_hub_is_paged_and_its_chinese_labels_align(moved):

@@ -53,3 +53,11 @@ async def test_browsing_sends_nothing_to_a_remote_encoder_until_a_search_is_type
             ui.app.data_changed()
             await ui.settle()
     assert service.texts() == ["my cat"]
+
+
+async def test_a_memory_that_no_longer_holds_says_so(engine):
+    engine.memories.remember("s", "The user lives in Qingdao", phase="superseded")
+    engine.memories.remember("s", "The user lives in Kunming")
+    async with workbench(engine, "2", "/", size=(170, 44)) as ui:
+        await ui.paste("where did the user live before, Qingdao or Kunming")
+        await ui.see("○ The user lives in Qingdao", "● The user lives in Kunming", " former")

@@ -156,6 +156,17 @@ async def test_a_failed_action_shows_a_message_and_the_app_lives_on(two, monkeyp
         await ui.see("我搬到昆明了")
 
 
+async def test_so_it_does_when_what_follows_a_dialog_fails(two, monkeypatch):
+    def fail(*_):
+        raise SuzuError("It went wrong.")
+
+    monkeypatch.setattr("suzu_tui.screens.forget.offer_erasure", fail)
+    async with workbench(two, "X", "down", "down", "down", "enter") as ui:
+        await ui.see("It went wrong.")
+        await ui.press("6")
+        await ui.see("我搬到昆明了")
+
+
 async def test_a_slow_or_failing_session_freezes_nothing_and_hides_the_last_one(two, monkeypatch):
     positions, release = two.transcript.positions, asyncio.Event()
 

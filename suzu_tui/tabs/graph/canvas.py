@@ -18,6 +18,8 @@ from suzu_tui.tabs.graph.layouts import draw
 from suzu_tui.tabs.graph.scenes import Scene
 from suzu_tui.widgets.scroller import paint
 
+_ANOTHER_COLUMN = 1000  # Rows that leaving the column is worth.
+
 
 class Canvas(Widget, can_focus=True):
     ALLOW_MAXIMIZE = True
@@ -87,10 +89,8 @@ class Canvas(Widget, can_focus=True):
 
     def action_move(self, across: int, down: int) -> None:
         """To the nearest node that way. Past the last one, the page turns."""
-        spots = self._drawing.spots
-        costs = {index: _cost(spots[self._cursor], spot, across, down) for index, spot in enumerate(spots)}
-        if ahead := [(cost, index) for index, cost in costs.items() if cost is not None]:
-            self._select(min(ahead)[1])
+        if (index := nearest(self._drawing.spots, self._cursor, across, down)) is not None:
+            self._select(index)
         elif down and self._drawing.pages > 1:
             self.action_page(down)
 
@@ -137,9 +137,15 @@ class Canvas(Widget, can_focus=True):
         self.post_message(self.Moved())
 
 
+def nearest(spots: list[Spot], origin: int, across: int, down: int) -> int | None:
+    costs = {index: _cost(spots[origin], spot, across, down) for index, spot in enumerate(spots)}
+    return min(((cost, index) for index, cost in costs.items() if cost is not None), default=(0, None))[1]
+
+
 def _cost(origin: Spot, spot: Spot, across: int, down: int) -> float | None:
-    """How far a move is, or None if the spot does not lie that way. Up and down keep to a column."""
+    """How far a move is, or None if the spot does not lie that way. Up and down keep to a column if they can."""
     gap = max(spot.x - origin.x - origin.width, origin.x - spot.x - spot.width)
     if down:
-        return abs(spot.y - origin.y) if gap < 0 and (spot.y - origin.y) * down > 0 else None
+        detour = 0 if gap < 0 else _ANOTHER_COLUMN + gap / _ANOTHER_COLUMN
+        return abs(spot.y - origin.y) + detour if (spot.y - origin.y) * down > 0 else None
     return gap + abs(spot.y - origin.y) / 2 if gap >= 0 and (spot.x - origin.x) * across > 0 else None

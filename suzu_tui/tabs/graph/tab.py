@@ -21,6 +21,7 @@ from suzu_tui.screens.picker import Option, Picker
 from suzu_tui.tabs.base import Tab
 from suzu_tui.tabs.graph.canvas import Canvas
 from suzu_tui.tabs.graph.scenes import Lens, Place, Scene, build_scene
+from suzu_tui.tabs.memory_actions import KEYS, MemoryActions, edit_bindings
 from suzu_tui.text import prose, safe
 from suzu_tui.widgets.memory_pane import MemoryPane
 
@@ -29,7 +30,7 @@ _LINKED = 40
 _TIMELINE = 16
 
 
-class GraphTab(Tab[Scene]):
+class GraphTab(MemoryActions, Tab[Scene]):
     DEFAULT_CSS = """
     GraphTab Canvas { width: 1fr; height: 1fr; padding: 0 1; }
     GraphTab MemoryPane { width: 30%; min-width: 34; max-width: 60; }
@@ -45,13 +46,8 @@ class GraphTab(Tab[Scene]):
         bind("graph.earlier", "<,comma", "travel(-1)", show=True),
         bind("graph.later", ">,full_stop", "travel(1)"),
         bind("graph.day", "t"),
-        bind("graph.source", "o", show=True),
-        bind("graph.map", "m"),
-        bind("graph.correct", "e"),
-        bind("graph.merge", "M"),
-        bind("graph.split", "S"),
-        bind("graph.undo", "z"),
-        bind("graph.copy", "y"),
+        bind("graph.map", "M"),
+        *edit_bindings(KEYS, "source", "correct", "merge"),
     ]
 
     def __init__(self, name: str) -> None:
@@ -62,6 +58,10 @@ class GraphTab(Tab[Scene]):
         self._trail: list[tuple[Place, str]] = []
         """The places that were left, each with the node that the cursor was on."""
         self._place, self._lens, self._cursor = Place(), Lens(), ""
+
+    @property
+    def current(self) -> Memory | None:
+        return self._canvas.current
 
     def compose(self) -> ComposeResult:
         yield Container(self._canvas, self._side, classes="split")
@@ -87,9 +87,7 @@ class GraphTab(Tab[Scene]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "back":
             return bool(self._trail) or self._lens != Lens()
-        if action == "split":
-            return bool(self._canvas.current and self._canvas.current.aliases)
-        return True
+        return super().check_action(action, parameters)
 
     @on(Canvas.Moved)
     def _describe(self) -> None:
@@ -103,6 +101,7 @@ class GraphTab(Tab[Scene]):
             return self.engine.memories.detail(session, memory.id), [near.memory for near in linked]
 
         self.fetch("detail", read, lambda found: self._side.show(*found))
+        self.refresh_bindings()
 
     @on(Canvas.Chosen)
     def _focus_on(self, event: Canvas.Chosen) -> None:
@@ -149,52 +148,14 @@ class GraphTab(Tab[Scene]):
     def action_source(self) -> None:
         if self._side.source:
             self.workbench.go_to(self._side.source)
+        else:
+            self.notify(t("edit.no_source"))
 
-    def action_correct(self) -> None:
-        if memory := self._canvas.current:
-            self.workbench.go_to(memory.id, "review")
-
-    def action_copy(self) -> None:
-        if memory := self._canvas.current:
-            self.workbench.copy(memory.text if memory.is_claim else memory.label)
-
-    def action_merge(self) -> None:
-        session, keep = self.session, self._canvas.current
-        if keep is None:
-            return
-
-        def confirm(other: Memory) -> None:
-            def merge() -> None:
-                self.act(
-                    lambda: self.engine.memories.merge(session, keep.id, [other.id]), self._says(t("graph.merged"))
-                )
-
-            preview: list[Content] = [labelled(keep), labelled(other), Content(), prose(t("graph.merge_effect"))]
-            self.workbench.confirm(t("graph.merge"), preview, t("graph.merge"), merge)
-
-        title = t("graph.merge_into", name=one_line(keep.label, 30))
-        self._pick_node(title, confirm, lambda other: other.kind == keep.kind and other.id != keep.id)
-
-    def action_split(self) -> None:
-        session, entity = self.session, self._canvas.current
-
-        def split(name: str | None) -> None:
-            if entity and name:
-                done = self._says(t("graph.split_done", name=name))
-                self.act(lambda: self.engine.memories.split(session, entity.id, name), done)
-
-        if entity:
-            self.app.push_screen(Picker(t("graph.split"), [Option(name, name) for name in entity.aliases]), split)
-
-    def action_undo(self) -> None:
-        session = self.session
-        self.act(
-            lambda: self.engine.memories.undo(session),
-            lambda change: self.workbench.tell(t("graph.undone", n=change.number)),
-        )
-
-    def _says(self, text: str) -> Callable[[object], None]:
-        return lambda _: self.workbench.tell(text)
+    def merge(self, work: Callable[[], object], keep: Memory) -> None:
+        """If the node in the middle goes, the one that it went into takes its place."""
+        if self.current and self.current.id in self._place:
+            self._place = Place(keep.id)
+        super().merge(work, keep)
 
     def _go(self, place: Place) -> None:
         if place != self._place:
