@@ -31,6 +31,8 @@ from suzu_tui.widgets.text_pane import Block
 
 T = TypeVar("T")
 
+_OPEN_A_SEARCH = ("find", "search", "try")  # Never refused, or the words typed next would run as commands.
+
 
 class Workbench(Calls, App[None], inherit_bindings=False):
     TITLE = "Suzu"
@@ -153,7 +155,8 @@ class Workbench(Calls, App[None], inherit_bindings=False):
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
         tab = self.main.tab
-        if tab and tab.outdated and default_namespace and tab in default_namespace.ancestors_with_self:
+        its_own = tab and default_namespace and tab in default_namespace.ancestors_with_self
+        if tab and tab.outdated and its_own and action not in _OPEN_A_SEARCH:
             return True  # It would act on what the last session showed.
         try:
             return await super().run_action(action, default_namespace, namespaces)

@@ -72,6 +72,11 @@ STRINGS: Strings = {
         "{n:,} 条消息无法处理。按 `r` 重试，按 `s` 跳过。",
     ),
     "capture": ("✗ Capture", "✗ 记录"),
+    "cancelled": ("Cancelled", "已取消"),
+    "cancelled_note": (
+        "What was finished is kept, and the next run goes on from there.",
+        "已完成的部分都保留，下次从那里继续。",
+    ),
     "failure_key": ("Bad key.", "密钥无效。"),
     "failure_balance": ("No balance.", "余额不足。"),
     "failure_rate": ("Rate limit.", "请求过于频繁。"),

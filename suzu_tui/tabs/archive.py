@@ -72,6 +72,7 @@ class ArchiveTab(Tab[Transcript]):
         self._shared, self._shown_session = False, ""
         self._at: int | None = None
         """The position under the cursor; None to stay with the newest message."""
+        self._reader: Reader | None = None
         self.rows: RowList[int] = RowList(self._draw, heading=self._day, id="transcript", classes="pane main")
         self.rows.border_title = Content(t("archive.title"))
         self.cited: RowList[Memory] = RowList(
@@ -89,6 +90,10 @@ class ArchiveTab(Tab[Transcript]):
 
     def session_changed(self) -> None:
         self._at, self._shared, self._shown_session = None, False, ""
+
+    def erased(self) -> None:
+        if self._reader and self._reader is self.app.screen:
+            self._reader.close(None)
 
     def reload(self) -> None:
         """The load renews the messages near the cursor. Any others are read again when they are needed."""
@@ -206,7 +211,8 @@ class ArchiveTab(Tab[Transcript]):
         if said := self.current:
             message = said.message
             title = f"{self._speaker(message)} · {formats.moment(message.time, self.workbench.zone)}"
-            self.app.push_screen(Reader(f"{title} · {message.ref}", [self._text(said)], copy=message.text))
+            self._reader = Reader(f"{title} · {message.ref}", [self._text(said)], copy=message.text)
+            self.app.push_screen(self._reader)
 
     @on(RowList.Selected, "#cited")
     def _open_memory(self, event: RowList.Selected) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.binding import BindingType
 from textual.content import Content
@@ -33,12 +32,11 @@ def edit_bindings(keys: dict[str, str], *shown: str) -> list[BindingType]:
 
 
 class MemoryActions(Calls):
-    """Mixed into a widget, which says what is under its cursor and gives `action_source`."""
+    """Mixed into a tab or page, which says what is under its cursor and gives `action_source`."""
 
-    if TYPE_CHECKING:
-
-        @property
-        def session(self) -> str: ...
+    @property
+    def _session(self) -> str:
+        return str(self.scope())
 
     @property
     def current(self) -> Memory | None:
@@ -65,7 +63,7 @@ class MemoryActions(Calls):
     def action_correct(self) -> None:
         self.workbench.require_writable()
         if memory := self.current:
-            form = correction_form(self.engine, self.session, self.workbench.now(), memory)
+            form = correction_form(self.engine, self._session, self.workbench.now(), memory)
             self.workbench.push_screen(form, self.saved)
 
     def saved(self, changed: object) -> None:
@@ -75,7 +73,7 @@ class MemoryActions(Calls):
     def action_merge(self) -> None:
         """The chosen go into one that is then picked: one of themselves, or another."""
         self.workbench.require_writable()
-        session, chosen, engine = self.session, self.chosen, self.engine
+        session, chosen, engine = self._session, self.chosen, self.engine
         first, ids = chosen[0], {memory.id for memory in chosen}
 
         def search(typed: str) -> list[Option]:
@@ -105,21 +103,21 @@ class MemoryActions(Calls):
     def action_split(self) -> None:
         self.workbench.require_writable()
         if entity := self.current:
-            split = partial(self.engine.memories.split, self.session, entity.id)
+            split = partial(self.engine.memories.split, self._session, entity.id)
             entry = Entry("name", t("edit.field_title"), next(iter(entity.aliases), ""))
             note = t("edit.split_note", names=", ".join(entity.aliases).replace("`", "'") or "—")
             form = Form(t("edit.split"), [entry], lambda values: split(values["name"]), note=note)
             self.workbench.push_screen(form, lambda done: self.workbench.tell(t("edit.split_done")) if done else None)
 
     def action_forget(self) -> None:
-        offer_erasure(self.workbench, self.session, Target(refs=tuple(memory.id for memory in self.chosen)))
+        offer_erasure(self.workbench, self._session, Target(refs=tuple(memory.id for memory in self.chosen)))
 
     def restored(self, memory_id: str) -> None:
         """An undo has put this memory back."""
 
     def action_undo(self) -> None:
         self.workbench.require_writable()
-        session = self.session
+        session = self._session
 
         def undone(change: Change) -> None:
             self.workbench.tell(t("edit.undone", n=change.number))

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial
 from itertools import islice
-from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
@@ -13,7 +12,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 
-from suzu_engine.custody.reports import Verdict
+from suzu_engine.errors import Cancelled
 from suzu_engine.facade.capture import Health
 from suzu_engine.facade.sessions import SessionStatus
 from suzu_engine.facade.vectors import VectorStatus
@@ -24,8 +23,7 @@ from suzu_tui.charts import meter
 from suzu_tui.keys import bind
 from suzu_tui.locales import has, t
 from suzu_tui.memory_text import mark, tags
-from suzu_tui.screens.dialogs import Reader
-from suzu_tui.screens.form import Entry, Form
+from suzu_tui.screens.safekeeping import back_up, export_session, verify
 from suzu_tui.tabs.base import Tab
 from suzu_tui.text import labelled, prose, safe, spread
 from suzu_tui.widgets.chart import DayChart
@@ -144,65 +142,13 @@ class OverviewTab(Tab[Standing]):
         )
 
     def action_backup(self) -> None:
-        def start(values: dict[str, str] | None) -> None:
-            if values is not None:
-                path = Path(values["path"].strip()).expanduser() if values["path"].strip() else None
-                self.workbench.job(
-                    t("overview.backup"),
-                    lambda progress: self.engine.custody.backup(path, progress),
-                    lambda made: self.workbench.notify(
-                        t("overview.backed_up", n=made.sessions, path=made.path), timeout=10
-                    ),
-                )
-
-        self.workbench.require_writable()
-        entry = Entry("path", t("overview.file"), hint=t("overview.backup_hint"))
-        form = Form(t("overview.backup.help"), [entry], action=t("overview.backup"), note=t("overview.backup_note"))
-        self.app.push_screen(form, start)
+        back_up(self.workbench)
 
     def action_export(self) -> None:
-        session, suffixes = self.session, {"markdown": ".md", "jsonl": ".jsonl", "graphml": ".graphml"}
-
-        def start(values: dict[str, Any] | None) -> None:
-            if values is None:
-                return
-            path = Path(values["path"].strip() or "suzu-export").expanduser().absolute()
-            path = path if path.suffix else path.with_suffix(suffixes[values["format"]])
-            export = partial(
-                self.workbench.job,
-                t("overview.export"),
-                lambda _: self.engine.history.export_to(session, values["format"], path),
-                lambda _: self.workbench.notify(t("overview.exported", path=path), timeout=10),
-            )
-            if path.exists():
-                self.workbench.confirm(
-                    t("overview.export"),
-                    [safe(t("overview.exists", path=path))],
-                    t("overview.replace"),
-                    export,
-                    danger=True,
-                )
-            else:
-                export()
-
-        self.workbench.require_writable()
-        entries = [
-            Entry("path", t("overview.file"), hint="suzu-export"),
-            Entry("format", t("overview.format"), "markdown", "choice", {name: name for name in suffixes}),
-        ]
-        self.app.push_screen(Form(t("overview.export.help"), entries, action=t("overview.export")), start)
+        export_session(self.workbench, self.session)
 
     def action_verify(self) -> None:
-        def checked(verdict: Verdict) -> None:
-            if verdict.ok:
-                self.workbench.tell(t("overview.sound"))
-            else:
-                findings = [safe(f"✗ {finding.place}: {finding.text}") for finding in verdict.findings]
-                self.app.push_screen(Reader(t("overview.verify"), [*findings, "", prose(t("overview.repair"))]))
-
-        self.workbench.job(
-            t("overview.verify"), lambda progress: self.engine.custody.verify(progress=progress), checked
-        )
+        verify(self.workbench)
 
     @on(RowList.Selected)
     def _open_memory(self, event: RowList.Selected) -> None:
@@ -239,7 +185,11 @@ class OverviewTab(Tab[Standing]):
             app.data_changed()
 
         def failed(error: Exception) -> None:
-            app.report(error)
+            if isinstance(error, Cancelled):
+                app.tell(t("overview.cancelled"))
+            else:
+                app.tell("")
+                app.report(error)
             app.data_changed()
 
         app.fetch(f"maintain {self.session}", work, finished, failed)
@@ -274,7 +224,10 @@ class OverviewTab(Tab[Standing]):
 
     def _troubles(self, data: Standing) -> Iterator[Block]:
         status = data.maintenance
-        if failure := status.paused or status.failure:
+        failure = status.paused or status.failure
+        if failure and failure.kind == "cancelled":
+            yield _row("cancelled", t("overview.cancelled_note"))
+        elif failure:
             yield _row("failed", self._failure(failure), "bold $error")
         if status.stuck:
             yield _row("stuck", prose(t("overview.stuck_note", n=status.attempts)), "bold $error")

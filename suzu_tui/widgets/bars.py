@@ -62,8 +62,8 @@ class KeyBar(Calls, Bar):
     _said = Content()
 
     def flash(self, text: str) -> None:
-        """Show a remark beside the keys for a moment."""
-        said = self._said = safe(f"✓ {text}", "bold $success", line=True) + " "
+        """Show a remark beside the keys for a moment. An empty one takes back the last."""
+        said = self._said = safe(f"✓ {text}", "bold $success", line=True) + " " if text else Content()
         self.set_timer(self._FLASH_SECONDS, lambda: self._unsay(said))
         self._update()
 

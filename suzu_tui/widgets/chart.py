@@ -44,7 +44,9 @@ class DayChart(Widget):
 
     def render(self) -> Content:
         height, values = self.size.height - 1, [count for _, count in self._columns]
-        if not any(values) or height < 1:
+        if height < 1:
+            return Content()
+        if not any(values):
             return "\n" * (height // 2) + Content.styled(t(f"{self._words}_empty"), "$muted").center(self.size.width)
         step = max(1, self._width() // len(values))
         labels = {height - 1: "0", 0: brief_count(max(values))}

@@ -64,7 +64,7 @@ class Stage(Calls, Widget):
 
     def drop_erased(self) -> None:
         """A hidden tab is not loaded, so one that may hold erased text goes, and is made anew when it is wanted."""
-        hidden = [(tab, tab.session, tab.edition) for tab in self._tabs.values() if not tab.display]
+        hidden = [(tab, tab.session, tab.edition) for tab in self._tabs.values() if tab.session and not tab.display]
 
         def find() -> list[Tab[Any]]:
             return [tab for tab, session, held in hidden if tab.edition_of(session) != held]

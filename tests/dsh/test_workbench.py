@@ -1,5 +1,6 @@
 """The workbench, open beside the real DSH."""
 
+from tests.dsh.model import Say
 from tests.workbench.driver import workbench
 
 
@@ -18,3 +19,15 @@ async def test_a_chat_is_listed_switched_on_followed_and_its_recalls_shown(dsh):
         await ui.press("2")
         dsh.call("chat", "Where does she live?", "suzu_memory_search", query="sister")
         await ui.see("What the model got", "My sister lives in Leeds")
+
+
+async def test_compact_now_reaches_dsh(dsh):
+    dsh.engine.config.set({"automaticMaintenance": False})
+    dsh.engine.sessions.enable("long")
+    dsh.model.aside = lambda request: Say("A short note.")
+    dsh.say("long", "and so on, " * 400)
+    async with workbench(dsh.engine) as ui:
+        ui.app.main.open_session("long")
+        await ui.press("5", "left", "left", "m", "y")
+        await ui.see("Compacted")
+    assert "compaction engine" in dsh.model.asides[-1].text

@@ -81,10 +81,11 @@ async def test_a_very_long_message_is_cut_in_the_list_and_whole_when_opened(engi
 
 
 async def test_an_erasure_elsewhere_leaves_the_screen(engine):
-    async with workbench(engine, "6", "k") as ui:
+    async with workbench(engine, "6", "k", "enter") as ui:
         engine.custody.forget("s", Target(matching="Day 1 line 18"))
         await ui.see("/ 799")
-        assert "Day 1 line 18" not in ui.text
+        await ui.settle()
+        assert "Day 1 line 18" not in ui.text and ui.app.screen is ui.app.main
 
 
 async def test_a_jump_reaches_a_message_of_another_session_in_the_library(engine):

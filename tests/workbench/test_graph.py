@@ -1,3 +1,4 @@
+import threading
 from datetime import timedelta
 from itertools import product
 
@@ -170,3 +171,12 @@ async def test_a_hub_is_paged_and_its_chinese_labels_align(moved):
         assert len({cell_len(row[: row.index("about")]) for row in rows}) == 1
         await ui.press("pagedown")
         await ui.see("23–44 of 5,002")
+
+
+async def test_a_name_typed_while_the_graph_loads_is_not_taken_for_commands(moved, monkeypatch):
+    get, loaded = moved.graph.get, threading.Event()
+    monkeypatch.setattr(moved.graph, "get", lambda session: loaded.wait(30) and get(session))
+    async with workbench(moved) as ui:
+        await ui.press(*"3/User", "enter", settle=False)
+        loaded.set()
+        await ui.see("Map › User")

@@ -33,7 +33,8 @@ async def test_a_run_shows_its_progress_and_can_be_cancelled(engine):
         await ui.press("enter", settle=False)
         await ui.see("0 of 2 messages", "c Cancel")
         await ui.press("c", settle=False)
-        await ui.see("m Maintain now")
+        await ui.see("m Maintain now", "What was finished is kept")
+        assert "Failed" not in ui.text
         release.set()
     assert engine.sessions.status("s").pending == 2
 

@@ -36,6 +36,7 @@ def two(engine):
 async def test_a_first_run_says_what_to_do_and_notices_the_first_session(engine):
     async with workbench(engine) as ui:
         await ui.see("suzu install", "--demo")
+        assert "did not work" not in ui.text
         await ui.press("7")
         await ui.see("Time zone")
         await ui.press("6")

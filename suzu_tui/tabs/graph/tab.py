@@ -176,11 +176,11 @@ class GraphTab(MemoryActions, Tab[Scene]):
         self.app.push_screen(Picker(t(f"graph.{name}"), [everything, *options]), chosen)
 
     def _pick_node(self, title: str, then: Callable[[Memory], None], keep: Callable[[Memory], bool] = bool) -> None:
-        if self.data is None:
-            return
-        graph = self.data.graph
+        """It opens even while the graph loads, or the name typed next would run as commands."""
+        session = self.session
 
         def search(typed: str) -> list[Option]:
+            graph = self.engine.graph.get(session)
             return [
                 Option(found, labelled(found).plain, t(f"memory.{found.kind}")) for found in graph.find(typed, keep)
             ]
