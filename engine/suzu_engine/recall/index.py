@@ -33,6 +33,7 @@ _BATCH_MESSAGES = 10_000
 _BATCH_CHARACTERS = 2_000_000
 _NOVELTY_MESSAGES = 200
 _CHECKED_ON_OPENING = 200
+_M_ARENA_MAX = -8
 _DAMAGE = (ValueError, IndexError, FileNotFoundError)
 _CODE = np.dtype("<u4")
 _SHOULD, _MUST = tantivy.Occur.Should, tantivy.Occur.Must
@@ -158,10 +159,10 @@ class WordIndex:
         batch = rows[reader.count : reader.count + _BATCH_MESSAGES]
         batch = batch[: 1 + np.searchsorted(np.cumsum(batch["characters"]), _BATCH_CHARACTERS)]
         positions = range(reader.count, reader.count + len(batch))
+        if positions.stop < len(rows):
+            _limit_heaps()
         described = {message.position: describe(message, zone) for message in self._archive.read(positions)}
         _write(reader, batch["identity"], [described.get(position, NOTHING) for position in positions])
-        if positions.stop < len(rows):
-            _return_freed_memory()
         return Reader(folder, self._archive)
 
 
@@ -210,10 +211,11 @@ def _write(reader: Reader, identities: NDArray[np.uint64], batch: list[Descripti
         path.chmod(0o600)
 
 
-def _return_freed_memory() -> None:
+def _limit_heaps() -> None:
     """tantivy starts threads for each commit. glibc gives each a heap of its own, and keeps what they have freed."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.mallopt(_M_ARENA_MAX, 1)
+        libc.malloc_trim(0)  # A process with many threads has its heaps already.
 
 
 def _novelty(reader: Reader, codes: NDArray[np.uint32], lengths: NDArray[np.int64]) -> NDArray[np.float64]:
