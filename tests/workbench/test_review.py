@@ -218,3 +218,10 @@ async def test_a_selection_decides_what_a_key_acts_on(engine):
         assert ui.app.screen is ui.app.main and len(engine.memories.waiting(S)) == 5
         await ui.press("r")
     assert not engine.memories.set_aside(S) and len(engine.memories.waiting(S)) == 5
+
+
+async def test_a_memory_is_added_from_the_queue_too(engine):
+    async with workbench(engine, "4", "n") as ui:
+        await ui.paste("I keep bees")
+        await ui.press("ctrl+s")
+        await ui.see("All live memories", "● I keep bees")

@@ -71,7 +71,10 @@ class GraphTab(MemoryActions, Tab[Scene]):
         self._canvas.show(None, Content())
 
     def load(self, session: str) -> Scene:
-        return build_scene(self.engine.graph.get(session), self._place, self._lens)
+        graph, last = self.engine.graph.get(session), self.data
+        if last and last.graph is graph and (last.place, last.lens) == (self._place, self._lens):
+            return last
+        return build_scene(graph, self._place, self._lens)
 
     def show(self, data: Scene) -> None:
         empty = "no_path" if data.place.goal else "empty" if data.lens == Lens() else "no_match"

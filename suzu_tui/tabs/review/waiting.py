@@ -103,12 +103,18 @@ class WaitingPage(MemoryPage[Item]):
             return bool(self._chosen_aside()) and not (action == "give_up" and self.chosen)
         if action in ("skip", "forget", "source"):
             return self.rows.current is not None
-        return action != "new" and super().check_action(action, parameters)
+        return super().check_action(action, parameters)
 
     def action_accept(self) -> None:
         chosen = self.chosen
         work = partial(self.engine.memories.accept, self.session, [memory.id for memory in chosen])
         self.write(work, t("review.accepted", n=len(chosen)), chosen)
+
+    def added(self, memory: Memory | None) -> None:
+        """It is live at once, so it is shown among the rest."""
+        if memory:
+            self.workbench.tell(t("edit.added"))
+            self.workbench.go_to(memory.id)
 
     def action_skip(self) -> None:
         self.rows.move_to((self.rows.index + 1) % len(self.rows.items))
