@@ -4,7 +4,8 @@
 
 The loss is a softmax over each question's candidates. Every chat is scored, through real packing, by weights that
 were fitted without it. The status is a logistic fit of answerable against never-discussed questions, to which
-never_discussed.json adds. Sessions already in `--data` are used as they are.
+never_discussed.json and en-assistant.jsonl add; the ranker never sees those.
+Sessions already in `--data` are used as they are.
 """
 
 import json
@@ -26,11 +27,16 @@ from suzu_engine.recall.question import Speakers
 from suzu_engine.recall.ranking import rank
 from suzu_engine.recall.search import Request, Search
 from suzu_engine.recall.status import signs
+from suzu_engine.text.tokens import is_chinese
 
 FOLDS = 5
 PENALTY = 0.002
-CAUTION = 1.5
-"""How much worse it is to claim a memory that is not there than to doubt one that is."""
+STATUS_CHAT = Path(__file__).with_name("en-assistant.jsonl")
+CAUTION = {True: 2.2, False: 1.1}
+"""How much worse it is to claim a memory that is not there than to doubt one that is, by whether the chat is Chinese.
+
+Set so that each language doubts two thirds of what was never discussed, and is sure of 60% of what was.
+"""
 
 
 class Example(NamedTuple):
@@ -92,9 +98,10 @@ def fit_status(examples, weights):
     examples = [example for example in examples if len(example.search.candidates.positions)]
     groups = [(example.chat.source, bool(example.question["evidence"])) for example in examples]
     sizes = Counter(groups)
-    shares = np.array(
-        [((source, False) in sizes) * (1 if real else CAUTION) / sizes[source, real] for source, real in groups]
-    )
+    chats = {example.chat.source: example.chat for example in examples}
+    chinese = {source: is_chinese("".join(chat.texts.values())) for source, chat in chats.items()}
+    costs = {(source, real): 1 if real else CAUTION[chinese[source]] for source, real in sizes}
+    shares = np.array([costs[group] / sizes[group] * ((group[0], False) in sizes) for group in groups])
     found = [signs(search.features, rank(search.features, weights), search.matcher) for _, _, search, _ in examples]
     table = np.array([list(row.values()) for row in found], float)
     discussed = np.array([real for _, real in groups])
@@ -122,8 +129,8 @@ def main(files, encoder, data, write):
     with tempfile.TemporaryDirectory() as scratch:
         for mode, model in (("words", None), ("meaning", encoder)):
             with labelled.open_engine(data or Path(scratch, "data"), model) as engine:
-                every = list(examples_of(engine, labelled.load(engine, files, scratch)))
-                examples = [example for example in every if example.question["evidence"]]
+                every = list(examples_of(engine, labelled.load(engine, [*files, STATUS_CHAT], scratch)))
+                examples = [one for one in every if one.question["evidence"] and one.chat.source != STATUS_CHAT.stem]
                 names = sorted({name for example in examples for name in example.search.features})
                 fitted[mode] = fit(examples, names)
                 click.echo(f"{mode}: evidence recall when held out, %: {cross_validate(examples, names)}")

@@ -56,8 +56,6 @@ class Matcher:
         ]
         self.worth = np.array([word.weight * rarity[word] for word in self.words], np.float32)
         """What each word scores in a message of average length that has it once."""
-        self.has_unknown_word = any(word.weight >= 1 and not all(map(holders.get, word.terms)) for word in self.words)
-        """The question turns on a word that no message has."""
         heavy = sum(word.weight * rarity[word] for word in self.words if word.weight > LIGHT)
         self.subject_share = heavy / float(self.worth.sum()) if heavy else 1.0
         """How much of the worth is in words that name the subject, and not in those that frame the question."""
@@ -78,6 +76,12 @@ class Matcher:
                     score = word.weight * other.weight * min(idf(min(counts), total), ceiling)
                     self.shares.append((2, row, other.terms[counts.index(min(counts))], score))
         self._holders = holders
+        echoed = {row for field, row, term, _ in self.shares if field == 2 and holders[term]}
+        self.has_unknown_word = any(
+            word.weight >= 1 and row not in echoed and not all(map(holders.get, word.terms))
+            for row, word in enumerate(self.words)
+        )
+        """The question turns on a word that no message has, not even as a related word."""
 
     def boosts(self) -> dict[str, float]:
         """The terms to find candidates by: the most telling ones, as far as a bound on the work allows."""

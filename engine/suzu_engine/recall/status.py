@@ -9,6 +9,7 @@ from suzu_engine.recall.features import Features
 from suzu_engine.recall.matching import Matcher
 from suzu_engine.recall.memories import Found
 from suzu_engine.recall.ranking import Ranking, fitted
+from suzu_engine.text.tokens import is_chinese
 
 _BEST = 3
 _EVERY_WORD = 0.95
@@ -35,6 +36,7 @@ def signs(features: Features, ranking: Ranking, matcher: Matcher) -> dict[str, f
         "cover": float(features["context.cover"][best].max()),
         "sitting": min(float(features["context.sitting"][best].max()) / chance, 1.0),
         "period": float(features["time.period"][best].max()) if "time.period" in features else 0.0,
+        "chinese": any(is_chinese(word.text) for word in matcher.words),
         "unknown_word": matcher.has_unknown_word,
         "constant": 1.0,
     }
