@@ -176,6 +176,7 @@ def test_another_process_sees_progress_cancels_and_resumes(engine, other):
         assert (job.done, job.total) == (2, 6) and other.maintenance.cancel("s")
         with pytest.raises(Cancelled):
             running.result(60)
+    assert other.maintenance.spend(1)[0].total < 10_000  # The cancelled call's reservation is released.
     slow.release.set()
     status = other.maintenance.status("s")
     assert (status.job, status.pending, status.attempts) == (None, 4, 0) and not other.maintenance.cancel("s")

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
+from suzu_engine.errors import Cancelled
 from suzu_engine.maintenance.estimate import likely_output
 from suzu_engine.maintenance.instructions import INSTRUCTIONS
 from suzu_engine.maintenance.prompt import Prompt
@@ -25,7 +26,8 @@ def call_model(
 ) -> Reply:
     """The reply, with its usage estimated if the provider gave none. `waiting` may raise to give up.
 
-    A call that times out or is given up stays on record at its reservation, since it may be billed.
+    A call that times out stays on record at its reservation, since it may be billed in full. One that the user stops
+    is entered at what a whole reply would likely have used, so that cancelling does not eat the day's cap.
     """
     request = Request(INSTRUCTIONS, prompt.text, call.usage.output, seconds, wants_json=True)
     outcome: Future[Reply] = Future()
@@ -53,6 +55,11 @@ def call_model(
     try:
         while not wait([outcome], POLL_SECONDS).done:
             waiting()
+    except (Cancelled, KeyboardInterrupt):
+        if not outcome.done():
+            output = min(likely_usage(prompt).output, call.usage.output)
+            spend.settle(call, Usage(input=call.usage.input, output=output), estimated=True)
+        raise
     finally:
         abandoned.set()
     return outcome.result()
