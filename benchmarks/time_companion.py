@@ -58,22 +58,22 @@ def measure(bench):
             for number in range(TURNS):
                 chat.turn(number)
             tokens = [estimate_tokens(added.text) for added in chat.added]
-            yield Result(f"snapshot for a turn, p95, {language}", "Python", p95(chat.hook_ms))
-            yield Result(f"first snapshot, {language}", "Python", tokens[0], "tokens")
-            yield Result(f"added over {TURNS} turns, {language}", "Python", sum(tokens), "tokens")
-            yield Result(f"added over {TURNS} turns, {language}", "a whole snapshot each turn", chat.whole, "tokens")
+            yield Result(f"Snapshot for a turn, p95, {language}", "Python", p95(chat.hook_ms))
+            yield Result(f"First snapshot, {language}", "Python", tokens[0], "tokens")
+            yield Result(f"Added over {TURNS} turns, {language}", "Python", sum(tokens), "tokens")
+            yield Result(f"Added over {TURNS} turns, {language}", "a whole snapshot each turn", chat.whole, "tokens")
             if language == corpus.LANGUAGES[-1]:
-                yield Result("building the snapshot's views", "Python", warm)
+                yield Result("Building the snapshot's views", "Python", warm)
                 yield from _tools(chat)
-    yield bench.command("snapshot preview", data, "snapshot", "--session", SESSION, "hello", repeat=1)
-    yield bench.command("profile", data, "profile", "show", "--session", SESSION, repeat=1)
-    yield bench.command("attach a new chat", data, "attach", "--session", "new", "--to", SESSION, repeat=1)
+    yield bench.command("Snapshot preview", data, "snapshot", "--session", SESSION, "hello", repeat=1)
+    yield bench.command("Profile", data, "profile", "show", "--session", SESSION, repeat=1)
+    yield bench.command("Attach a new chat", data, "attach", "--session", "new", "--to", SESSION, repeat=1)
 
 
 def _tools(chat):
     default = tools.offered(chat.engine, "default")
     schema = [{"name": tool.name, "description": tool.description, "input_schema": tool.parameters} for tool in default]
-    yield Result("schema of the default tools", "Python", estimate_tokens(json.dumps(schema)), "tokens")
+    yield Result("Schema of the default tools", "Python", estimate_tokens(json.dumps(schema)), "tokens")
     yield Result("memory_remember, p95", "Python", p95(chat.remember_ms))
     for name in ("memory_status", "get_session_memory"):
         yield Result(f"{name}, p95", "Python", p95(times_ms(chat.tool, [name] * 20)))

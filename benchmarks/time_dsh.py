@@ -44,7 +44,7 @@ def _in_dsh(bench):
         said = _sentences(1)
         for session in ("off", SESSION):
             dsh.say(session, next(said))
-        yield Result("prompt hooks, library cold", "DSH", _spans(dsh, SESSION, "turn/start", "step/start")[0])
+        yield Result("Prompt hooks, library cold", "DSH", _spans(dsh, SESSION, "turn/start", "step/start")[0])
         engine = psutil.Process(dsh.engines()[0].pid)
         until(lambda: engine.cpu_percent(0.5) < 5, 300)
 
@@ -57,24 +57,24 @@ def _in_dsh(bench):
                 dsh.engine.recall.catch_up(SESSION)
                 time.sleep(0.05)
         added = [on - off for on, off in zip(turns[SESSION], turns["off"], strict=True)]
-        yield Result("turn with memory off, median", "DSH", statistics.median(turns["off"]))
-        yield Result("added to a turn by memory, median", "DSH", statistics.median(added))
-        yield Result("added to a turn by memory, p95 on less p95 off", "DSH", p95(turns[SESSION]) - p95(turns["off"]))
+        yield Result("Turn with memory off, median", "DSH", statistics.median(turns["off"]))
+        yield Result("Added to a turn by memory, median", "DSH", statistics.median(added))
+        yield Result("Added to a turn by memory, p95 on less p95 off", "DSH", p95(turns[SESSION]) - p95(turns["off"]))
         on, off = (_spans(dsh, session, "turn/start", "step/start")[1:] for session in turns)
-        yield Result("prompt hooks, median on less median off", "DSH", statistics.median(on) - statistics.median(off))
-        yield Result("prompt hooks, p95 on less median off", "DSH", p95(on) - statistics.median(off))
+        yield Result("Prompt hooks, median on less median off", "DSH", statistics.median(on) - statistics.median(off))
+        yield Result("Prompt hooks, p95 on less median off", "DSH", p95(on) - statistics.median(off))
 
         for query in itertools.islice(said, 30):
             dsh.say(SESSION, "Look it up.", Call("suzu_memory_search", {"query": query}))
         calls = _spans(dsh, SESSION, "tool/call", "tool/result")
-        yield Result("search tool, median", "DSH", statistics.median(calls))
-        yield Result("search tool, p95", "DSH", p95(calls))
+        yield Result("Search tool, median", "DSH", statistics.median(calls))
+        yield Result("Search tool, p95", "DSH", p95(calls))
 
-        yield Result("event dropped to searchable, p95", "DSH", p95(list(_captures(dsh.engine))))
+        yield Result("Event dropped to searchable, p95", "DSH", p95(list(_captures(dsh.engine))))
         time.sleep(3)
         engine.cpu_percent()
         time.sleep(10)
-        yield Result("idle engine", "DSH", engine.cpu_percent(), "% of a core", engine.memory_info().rss / 2**20)
+        yield Result("Idle engine", "DSH", engine.cpu_percent(), "% of a core", engine.memory_info().rss / 2**20)
 
 
 def _spans(dsh, session, first, last):
@@ -114,8 +114,8 @@ def _status(bench):
             Log(home, f"chat-{number}").add(title(next(said))).turns(*itertools.islice(said, 20))
             engine.sessions.enable(f"chat-{number}")
     bench.suzu(data, "status")
-    yield bench.command(f"status with {SESSIONS} DSH sessions", data, "status", repeat=5)
-    yield bench.command("switch a session off", data, "disable", SESSION)
+    yield bench.command(f"Status with {SESSIONS} DSH sessions", data, "status", repeat=5)
+    yield bench.command("Switch a session off", data, "disable", SESSION)
 
 
 def _upkeep(bench):
@@ -142,5 +142,5 @@ def _upkeep(bench):
             if turn % 25 == 24:
                 ask("tool", session=session, name="suzu_memory_search", given={"query": text}, turn=str(turn))
             if turn + 1 in (1000, 10_000):
-                feature = f"engine after {turn + 1:,} turns, {OPEN_LIBRARIES} of {SESSIONS} sessions open"
+                feature = f"Engine after {turn + 1:,} turns, {OPEN_LIBRARIES} of {SESSIONS} sessions open"
                 yield Result(feature, "DSH", served.memory_info().rss / 2**20, "MB")

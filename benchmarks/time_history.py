@@ -20,9 +20,9 @@ def measure(bench):
     yield from _imports(bench)
     for kind in ("jsonl", "markdown", "graphml"):
         arguments = "export", "--session", SESSION, "--format", kind
-        yield bench.command(f"export as {kind}", bench.data, *arguments, repeat=1)
+        yield bench.command(f"Export as {kind}", bench.data, *arguments, repeat=1)
     with Engine(bench.data) as engine:
-        yield Result("export as jsonl", "Python", once_ms(lambda: sum(map(len, engine.history.export(SESSION)))))
+        yield Result("Export as jsonl", "Python", once_ms(lambda: sum(map(len, engine.history.export(SESSION)))))
     yield from asyncio.run(_mcp(bench))
 
 
@@ -32,15 +32,15 @@ def _imports(bench):
         return bench.command(feature, data, "import", source, "--session", "new", "--yes", repeat=1)
 
     data = _empty(bench)
-    yield imported("import with the index", bench.chat_file, data)
+    yield imported("Import with the index", bench.chat_file, data)
     if bench.size >= _LARGE_EXPORT_AT:
         export = write_chatgpt(bench.scratch() / "conversations.json", size=_LARGE_EXPORT_BYTES)
-        yield imported("import a 500 MB ChatGPT export", export)
+        yield imported("Import a 500 MB ChatGPT export", export)
         return
-    yield imported("import again", bench.chat_file, data)
+    yield imported("Import again", bench.chat_file, data)
     export = write_chatgpt(bench.scratch() / "conversations.json", messages=bench.size)
     with Engine(data) as engine:
-        yield Result("list a ChatGPT export's chats", "Python", once_ms(lambda: engine.history.survey(export)))
+        yield Result("List a ChatGPT export's chats", "Python", once_ms(lambda: engine.history.survey(export)))
 
 
 def _empty(bench):
@@ -93,4 +93,4 @@ async def _mcp(bench):
                 raise RuntimeError(result.content[0].text)
             times.append(1000 * (time.perf_counter() - start))
             start = time.perf_counter()
-    return [Result("start and first search", "MCP", times[0]), Result("search, p95", "MCP", p95(times[1:]))]
+    return [Result("Start and first search", "MCP", times[0]), Result("Search, p95", "MCP", p95(times[1:]))]

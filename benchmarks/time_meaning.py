@@ -18,25 +18,25 @@ ENCODED = 1000
 def measure(bench):
     texts = [message["text"] for message in islice(corpus.messages(bench.size), 5000)]
     times = times_ms(lambda text: find_periods(text, corpus.END), texts * 2)[len(texts) :]
-    yield Result("time expressions in a message, mean", "Python", 1000 * statistics.mean(times), "µs")
+    yield Result("Time expressions in a message, mean", "Python", 1000 * statistics.mean(times), "µs")
     if not bench.encoder:
         return
     data = bench.copy()
     with Engine(data) as engine:
         engine.config.set({"embedding.localModel": bench.encoder})
-        yield Result("load the encoder", "Python", once_ms(engine.vectors.test))
+        yield Result("Load the encoder", "Python", once_ms(engine.vectors.test))
         encoder, vectors = encoder_for(engine.store), []
         spent = once_ms(lambda: vectors.extend(encoder.encode(texts[:ENCODED])))
-        yield Result("encode messages", "Python", 1000 * len(vectors) / spent, "a second")
+        yield Result("Encode messages", "Python", 1000 * len(vectors) / spent, "a second")
         _fill(space_of(engine.store.library(SESSION), encoder), encoder, np.array(vectors))
         for language in corpus.LANGUAGES:
             queries = corpus.queries(language)
             engine.recall.search(SESSION, queries.pop())
-            yield Result(f"encode a query, {language}, p95", "Python", p95(times_ms(encoder.encode_query, queries)))
+            yield Result(f"Encode a query, {language}, p95", "Python", p95(times_ms(encoder.encode_query, queries)))
             times = times_ms(lambda query: engine.recall.search(SESSION, query), queries)
-            yield Result(f"search with the encoder, {language}, p95", "Python", p95(times))
+            yield Result(f"Search with the encoder, {language}, p95", "Python", p95(times))
         assert engine.vectors.status(SESSION).state == "ready"
-    yield bench.command("cold search with the encoder", data, "search", "--session", SESSION, queries[0])
+    yield bench.command("Cold search with the encoder", data, "search", "--session", SESSION, queries[0])
 
 
 def _fill(space, encoder, real):

@@ -8,6 +8,8 @@ from suzu_engine.engine import Engine
 
 def measure(bench):
     data = bench.copy()
+    for outline in data.glob("cache/*/*/outline-*"):
+        outline.unlink()
     with Engine(data) as engine:
         yield Result("Open a library's memories", "Python", once_ms(lambda: engine.memories.find(SESSION)))
         ids = [memory.id for memory in engine.memories.find(SESSION, kind="state")[:50]]

@@ -56,8 +56,8 @@ def measure(bench):
         start = time.perf_counter()
         with terminal("--data", data, "--lang", "en") as screen:
             starts.append((screen.until("Overview", start), screen.until("Backlog", start)))
-    yield Result("first frame", "workbench", statistics.median(first for first, _ in starts))
-    yield Result("usable, with the Overview loaded", "workbench", statistics.median(usable for _, usable in starts))
+    yield Result("First frame", "workbench", statistics.median(first for first, _ in starts))
+    yield Result("Usable, with the Overview loaded", "workbench", statistics.median(usable for _, usable in starts))
 
     with terminal("--data", data, "--lang", "en") as screen:
         screen.until("Backlog")
@@ -85,7 +85,7 @@ def measure(bench):
             yield Result(f"{name}, key to repaint, p95", "workbench", p95(list(filter(None, times))))
 
         times = [screen.repaint(digit) for digit in "1234567" * 4]
-        yield Result("change of tab, p95", "workbench", p95(times))
+        yield Result("Change of tab, p95", "workbench", p95(times))
         for name, digit, marks in (
             ("Overview", "1", ("21 messages", f"{big.pending:,} message" if big.pending else "up to date")),
             ("Archive", "6", ("21 / 21", f"/ {big.messages:,}")),
@@ -95,12 +95,12 @@ def measure(bench):
             for key, mark in islice(cycle(zip("}{", marks, strict=True)), 20):
                 times.append(screen.until(mark, screen.send(key)))
                 screen.drawn(0.05)
-            yield Result(f"change of session in the {name}, p95", "workbench", p95(times[2:]))
+            yield Result(f"Change of session in the {name}, p95", "workbench", p95(times[2:]))
 
         screen.repaint("1")
         screen.rest()
         used = sum(screen.process.cpu_times()[:2])
         time.sleep(IDLE_SECONDS)
         share = 100 * (sum(screen.process.cpu_times()[:2]) - used) / IDLE_SECONDS
-        yield Result("drawn while idle", "workbench", len(screen.read(0)), "bytes")
-        yield Result("idle", "workbench", share, "% of a core", screen.process.memory_info().rss / 2**20)
+        yield Result("Drawn while idle", "workbench", len(screen.read(0)), "bytes")
+        yield Result("Idle", "workbench", share, "% of a core", screen.process.memory_info().rss / 2**20)

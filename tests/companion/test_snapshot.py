@@ -150,7 +150,7 @@ def test_stored_text_cannot_pass_for_a_heading(talk, engine):
 
 def test_labels_follow_the_chats_language(talk, engine):
     engine.memories.remember("s", "每周日给外婆打电话", pinned=True)
-    assert "固定记忆" in talk.turn("ok")
+    assert "置顶记忆" in talk.turn("ok")
 
 
 def test_the_question_is_asked_on_the_first_turn_of_an_empty_session_only(talk, engine):

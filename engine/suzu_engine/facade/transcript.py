@@ -21,9 +21,9 @@ class Transcript(Part):
         """By index. `whole_library` includes the sessions that share this one's library."""
         archive = self._archive(session)
         positions = archive.timeline().positions
-        if whole_library:
-            return positions
-        return positions[archive.rows()["session"][positions] == np.uint64(digest(session))]
+        if not whole_library:
+            positions = positions[archive.rows()["session"][positions] == np.uint64(digest(session))]
+        return positions
 
     def read(self, session: str, positions: Iterable[int]) -> list[Message]:
         """The messages at these positions, less any that are erased."""

@@ -75,7 +75,7 @@ CHINESE = Labels(
         "guidance": "相处方式：",
         "roleplay": "扮演预设（虚构，不是事实）：",
         "requirement": "用户对你的要求：",
-        "pinned": "固定记忆：",
+        "pinned": "置顶记忆：",
         "confirmed": "用户已确认：",
         "preference": "用户偏好：",
         "observed": "观察所得，未经确认：",

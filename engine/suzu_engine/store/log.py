@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 HEADER = orjson.dumps({"version": FORMAT}) + b"\n"
 MAX_LINE_BYTES = 64 << 20
+_FEW_LINES = 1024
 _BLOCK = 1 << 13
 
 
@@ -97,12 +98,13 @@ class Log(Generic[T]):
                 offset += len(raw)
 
     def read(self, offsets: Iterable[int]) -> list[T | None]:
-        with self._open("rb") as file:
-            records = []
+        # Each seek refills the buffer, so it is no larger than a few lines.
+        with self._open("rb", _FEW_LINES) as file:
+            lines = []
             for offset in offsets:
                 file.seek(offset)
-                records.append(decode(file.readline(), self._shape))
-            return records
+                lines.append(file.readline())
+        return [decode(line, self._shape) for line in lines]
 
     def append(self, records: Iterable[T]) -> None:
         """Durable when it returns. The caller holds the library's append lock."""
@@ -143,10 +145,10 @@ class Log(Generic[T]):
         return raw
 
     @contextmanager
-    def _open(self, mode: str) -> Iterator[IO[bytes]]:
+    def _open(self, mode: str, buffering: int = -1) -> Iterator[IO[bytes]]:
         self.size()
         try:
-            file = self.path.open(mode)
+            file = self.path.open(mode, buffering)
         except FileNotFoundError:
             raise self._gone() from None
         with file:

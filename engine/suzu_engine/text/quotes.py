@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-_ALIKE = str.maketrans("“”„‘’「」『』。、—–", "\"\"\"''\"\"\"\".,--")
+_ALIKE = str.maketrans("“”„‘’「」『』。、—–", '"""\'\'"""".,--')
 _EDGES = " \t\n\"'.,!?;:…。，！？；：“”‘’「」"
 _UNSEEN = re.compile(r"[\s*`]")
 
