@@ -81,7 +81,8 @@ def measure(bench):
         ):
             screen.send(opening)
             screen.rest()
-            times = [screen.repaint(key) for key in islice(cycle(keys), 36)]
+            presses = min(big.review, 36) if keys == "ar" else 36  # A small library's queue runs out.
+            times = [screen.repaint(key) for key in islice(cycle(keys), presses)]
             yield Result(f"{name}, key to repaint, p95", "workbench", p95(list(filter(None, times))))
 
         times = [screen.repaint(digit) for digit in "1234567" * 4]
