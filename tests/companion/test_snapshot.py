@@ -105,7 +105,7 @@ def test_the_budget_holds_with_everything_overfull(talk, engine, filler):
         engine.memories.remember("s", f"cello {number} {filler * 300}")
     snapshot = talk.preview("cello")
     assert BUDGET * 0.85 < snapshot.tokens == estimate_tokens(snapshot.text) <= BUDGET
-    assert {*SINGLES, "pinned", "hot"} <= snapshot.tokens_by_heading().keys()
+    assert {*SINGLES, "pinned", "hot"} <= {line.heading for line in snapshot.lines}
     assert estimate_tokens(talk.turn("cello")) <= BUDGET
     last = snapshot.left_out[-1]
     assert f"[{last.id}]" in talk.turn(last.text.split()[0])

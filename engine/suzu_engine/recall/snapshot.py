@@ -75,12 +75,6 @@ class Snapshot(msgspec.Struct, frozen=True):
     enabled: bool = True
     """False if the session, or its snapshot, is switched off, so that nothing is sent."""
 
-    def tokens_by_heading(self) -> dict[Heading, int]:
-        tokens: Counter[Heading] = Counter()
-        for line in self.lines:
-            tokens[line.heading] += line.tokens
-        return dict(tokens)
-
 
 def digest_of(memory: Memory) -> str:
     """Changes with what a memory says, and not with its tier, stage or evidence."""
